@@ -1,0 +1,169 @@
+"""What planners return: edits to a text, with no marker syntax and no handle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Callable, NamedTuple
+
+from distil.patterns import regex
+
+MARKER_CHARS = 16  # what a marker costs, in characters of ordinary text
+LONGEST_LINE = 400  # a ranked line shows this much of itself
+
+Range = tuple[int, int]
+
+
+class Span(NamedTuple):
+    """Replace `start:end` with `lead`; for a fold, with `lead`, a marker and `trail`."""
+
+    start: int
+    end: int
+    lead: str = ""
+    fold: bool = False
+    trail: str = ""
+    note: str = ""
+    name: str | None = None
+
+
+class Draft(NamedTuple):
+    """Sorted spans that do not overlap, and the unmarked changes that the header must announce."""
+
+    spans: Sequence[Span] = ()
+    notes: tuple[str, ...] = ()
+    skeleton: bool = False
+
+
+class Plan(NamedTuple):
+    """`draft(allowance)` shows about that many characters at most, the most useful first."""
+
+    kind: str
+    draft: Callable[[int], Draft]
+    language: str | None = None
+    parser: str | None = None
+
+
+def fold_lines(text: str, start: int, end: int, note: str = "") -> Span:
+    """A fold whose marker keeps the line break that ended the hidden text."""
+    return Span(start, end, "", True, "\n" if text[end - 1] == "\n" else "", note)
+
+
+def line_at(text: str, position: int) -> Range:
+    """The line that holds a position, with its line break."""
+    return text.rfind("\n", 0, position) + 1, text.find("\n", position) + 1 or len(text)
+
+
+def lines_of(text: str, start: int = 0, end: int | None = None) -> Iterator[Range]:
+    end = len(text) if end is None else end
+    while start < end:
+        stop = text.find("\n", start, end) + 1 or end
+        yield start, stop
+        start = stop
+
+
+def lines_from_both_ends(text: str) -> Iterator[Range]:
+    head, tail = 0, len(text)
+    while head < tail:
+        first = line_at(text, head)
+        yield first
+        head = first[1]
+        if head < tail:
+            last = line_at(text, tail - 1)
+            yield last
+            tail = last[0]
+
+
+def clip(line: Range, longest: int = LONGEST_LINE) -> list[Range]:
+    """A line, or the two ends of a long one."""
+    start, end = line
+    if end - start <= longest + 4 * MARKER_CHARS:
+        return [line]
+    return [(start, start + longest * 3 // 4), (end - longest // 4, end)]
+
+
+def take(ranked: Iterable[Range], allowance: int) -> list[Range]:
+    """The best ranges that fit the allowance, joined and in the text's order."""
+    chosen: set[Range] = set()
+    edges: set[int] = set()
+    for unit in ranked:
+        if unit in chosen:
+            continue
+        start, end = unit
+        allowance -= end - start + (0 if start in edges or end in edges else MARKER_CHARS)
+        if allowance < 0:
+            break
+        chosen.add(unit)
+        edges.update(unit)
+    return join(chosen)
+
+
+def join(ranges: Iterable[Range]) -> list[Range]:
+    joined: list[Range] = []
+    for start, end in sorted(ranges):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def gaps(kept: Iterable[Range], start: int, end: int) -> Iterator[Range]:
+    """What lies between sorted ranges."""
+    for kept_start, kept_end in kept:
+        if kept_start > start:
+            yield start, kept_start
+        start = max(start, kept_end)
+    if start < end:
+        yield start, end
+
+
+def fold_rest(
+    text: str, kept: Sequence[Range], note: Callable[[int, int], str] = lambda start, end: ""
+) -> list[Span]:
+    """Fold all but `kept`, except gaps that are cheaper to show than to mark."""
+    return [
+        fold_lines(text, start, end, note(start, end))
+        for start, end in gaps(kept, 0, len(text))
+        if end - start > 2 * MARKER_CHARS
+    ]
+
+
+def count_note(count: int, noun: str) -> str:
+    plural = noun + "es" if noun.endswith("ch") else noun + "s"
+    return f"{count} {noun if count == 1 else plural}"
+
+
+_WORD = regex(r"\w[\w.-]*\w|\w")
+_FILLER = (
+    " the and for with that this from are was what why how does where when which not fix find show"
+    " all into about "
+)
+
+
+def focus_terms(focus: str | None) -> list[str]:
+    """The words of a focus worth looking for, in lower case."""
+    words = list(dict.fromkeys(_WORD.findall((focus or "").lower())))[:16]
+    return [word for word in words if len(word) > 2 and f" {word} " not in _FILLER] or words
+
+
+def focus_hits(text: str, focus: str | None, most: int = 200) -> list[int]:
+    """Where the focus occurs: the whole phrase first, then its words, the rarest first."""
+    terms = focus_terms(focus)
+    if not focus or not terms:
+        return []
+    # U+0130 is the one character whose lower case is longer, which would shift positions.
+    lowered = text.replace("\u0130", "i").lower()
+    hits: list[int] = []
+    for term in dict.fromkeys([focus.lower().strip(), *sorted(terms, key=lowered.count)]):
+        position = lowered.find(term)
+        while position >= 0 and len(hits) < most:
+            hits.append(position)
+            position = lowered.find(term, position + len(term))
+    return hits
+
+
+def around(text: str, position: int) -> Range:
+    """The line that holds a position; of a long line, the part near it."""
+    start, end = line_at(text, position)
+    if end - start <= LONGEST_LINE:
+        return start, end
+    return max(start, position - LONGEST_LINE // 2), min(end, position + LONGEST_LINE // 2)

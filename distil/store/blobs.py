@@ -1,0 +1,25 @@
+"""How the durable stores compress a value."""
+
+from __future__ import annotations
+
+import zlib
+
+from distil.errors import CorruptEntryError
+
+
+def pack(value: bytes) -> bytes:
+    return zlib.compress(value, 1)
+
+
+def unpack(key: str, blob: bytes) -> bytes:
+    try:
+        return zlib.decompress(blob)
+    except (zlib.error, TypeError) as error:
+        raise CorruptEntryError(f"the stored entry {key} is corrupt: {error}") from None
+
+
+def holds(blob: bytes, value: bytes) -> bool:
+    try:
+        return unpack("", blob) == value
+    except CorruptEntryError:
+        return False

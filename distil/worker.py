@@ -1,0 +1,143 @@
+"""Run a function in a reusable child process, under limits of CPU time and memory.
+
+Grammars can crash or take quadratic memory, and a regular expression from a model can backtrack
+for ever. Nothing inside a process can stop either.
+"""
+
+from __future__ import annotations
+
+import atexit
+import marshal
+import os
+import sys
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
+
+from distil.errors import WorkerError
+
+if TYPE_CHECKING:
+    import subprocess
+
+MEMORY_LIMIT = 1 << 30
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from distil.worker import serve; serve()"
+_Result = TypeVar("_Result")
+
+# By process id: a forked child must not talk to its parent's workers.
+_idle: dict[int, list[subprocess.Popen[bytes]]] = {}
+
+
+def run(seconds: float, function: Callable[..., _Result], *arguments: object) -> _Result:
+    """Call a module-level function whose arguments and result are plain built-in values."""
+    idle = _idle.setdefault(os.getpid(), [])
+    process = _take(idle)
+    assert process.stdin and process.stdout
+    try:
+        _send(process.stdin, (seconds, function.__module__, function.__name__, arguments))
+        failure, result = _receive(process.stdout)
+    except (OSError, EOFError):
+        _stop(process)
+        raise WorkerError(
+            f"it crashed or passed its limit of {seconds:.1f} CPU seconds or 1 GB"
+        ) from None
+    except BaseException:
+        _stop(process)  # an interrupted worker would give its answer to the next caller
+        raise
+    if failure or len(idle) >= (os.cpu_count() or 1):
+        _stop(process)
+    else:
+        idle.append(process)
+    if failure:
+        raise WorkerError(failure)
+    return cast(_Result, result)
+
+
+def _take(idle: list[subprocess.Popen[bytes]]) -> subprocess.Popen[bytes]:
+    while True:
+        try:
+            process = idle.pop()
+        except IndexError:
+            return _start()
+        if process.poll() is None:
+            return process
+        _stop(process)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    import subprocess  # slow to import, and of no use inside the worker
+
+    if not sys.executable or getattr(sys, "frozen", False):
+        raise WorkerError("there is no Python interpreter to start it with")
+    # Relative entries would let a file in the agent's working folder pose as a module.
+    paths = [path for path in sys.path if os.path.isabs(path)]
+    paths.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    atexit.unregister(_stop_idle)
+    atexit.register(_stop_idle)
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _BOOT, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise WorkerError(f"it could not start: {error}") from error
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.wait()
+    for pipe in (process.stdin, process.stdout):
+        cast(Any, pipe).raw.close()  # skips the flush, which a dead reader would refuse
+
+
+def _stop_idle() -> None:
+    for process in _idle.pop(os.getpid(), []):
+        _stop(process)
+
+
+def _send(pipe: IO[bytes], value: Any) -> None:
+    data = marshal.dumps(value)
+    pipe.write(len(data).to_bytes(8, "big") + data)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    return marshal.loads(pipe.read(int.from_bytes(pipe.read(8), "big")))
+
+
+def serve() -> None:
+    """The child's loop. It ends when the parent closes the pipe."""
+    import gc
+
+    gc.set_threshold(100_000)  # outlines are many small tuples with no cycles
+    set_deadline = _install_limits()
+    while True:
+        seconds, module, name, arguments = _receive(sys.stdin.buffer)
+        try:
+            __import__(module)
+            set_deadline(seconds)
+            reply = (None, getattr(sys.modules[module], name)(*arguments))
+        except Exception as error:
+            reply = (f"{type(error).__name__}: {error}", None)
+        set_deadline(0)
+        _send(sys.stdout.buffer, reply)
+
+
+def _install_limits() -> Callable[[float], object]:
+    """Cap memory, and return a way to set a deadline that also stops native code."""
+    if sys.platform == "win32":
+        import faulthandler
+
+        return lambda seconds: faulthandler.dump_traceback_later(seconds or 1e6, exit=True)
+    import contextlib
+    import resource
+    import signal
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(ValueError, OSError):  # a lower cap is in force, or macOS refuses
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
+    # CPU time, not the clock: a busy machine must not change what a text's view is.
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
+    return lambda seconds: signal.setitimer(signal.ITIMER_PROF, seconds)
