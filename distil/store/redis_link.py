@@ -38,7 +38,8 @@ class RedisLink:
         client = self.client
         if not hasattr(client, "get_primaries"):
             return [client]
-        return self.call(lambda: [client.get_redis_connection(n) for n in client.get_primaries()])
+        connect = getattr(client, "get_redis_connection", None) or client.get_valkey_connection
+        return self.call(lambda: [connect(node) for node in client.get_primaries()])
 
     def call(self, work: Callable[[], T]) -> T:
         """The result of `work`, which must be harmless if it finishes after we give up."""
