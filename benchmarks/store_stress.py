@@ -58,9 +58,10 @@ def latencies(stores: dict[str, Store]) -> dict[str, dict[str, float]]:
             for key, text in texts[start : start + TURN]:
                 assert not timed(samples[f"add_{name}"], store.add, {key: text, key[::-1]: b"1"})
     random.Random(SEED).shuffle(texts)
-    for key, text in texts:
+    for start in range(0, SAMPLES, TURN):
         for name, store in stores.items():
-            assert timed(samples[f"get_{name}"], store.get, key) == text
+            for key, text in texts[start : start + TURN]:
+                assert timed(samples[f"get_{name}"], store.get, key) == text
     return {
         name: {"median_us": round(statistics.median(us)), "mean_us": round(statistics.mean(us))}
         for name, us in samples.items()
