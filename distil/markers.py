@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from distil.errors import BadRangeError
@@ -15,6 +18,8 @@ MARKER = regex(rf"\.\.\.({_ADDRESS})(?: \(([^()\n]{{1,200}})\))?")
 LEGEND = "...A-B = folded lines"
 SHOWN_EARLIER = "as shown earlier"
 WRITTEN_EARLIER = "as you wrote"
+EXPANSION = "expanded"
+REFERENCES = (SHOWN_EARLIER, WRITTEN_EARLIER)
 THIN_GUTTER = "|"
 
 _COLUMNS = regex(r"(\d{1,9}):(\d{1,9})-(\d{1,9}):(\d{1,9})(?:@(\d{1,6}))?")
@@ -55,6 +60,13 @@ def parse_address(text: str) -> Address:
         if start <= end:
             return Address(start, end, int(match[4] or 1))
     raise BadRangeError(f"bad line range {text[:40]!r}: write it as 12-27, the lower number first")
+
+
+def read_markers(view: str) -> Iterator[tuple[re.Match[str], Address, str]]:
+    """Everything in a text that is spelled like a marker, with its address and its note."""
+    for match in MARKER.finditer(view):
+        with suppress(BadRangeError):
+            yield match, parse_address(match[1]), match[2] or ""
 
 
 def header(handle: str, clauses: list[str]) -> str:

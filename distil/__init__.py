@@ -1,0 +1,98 @@
+"""Reversible context compression for agent tool results."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from distil.conversation.conversation import Conversation, Savings
+    from distil.conversation.guard import check_write
+    from distil.conversation.policy import Policy
+    from distil.default import (
+        build_prompt,
+        call_tool,
+        digest,
+        digest_messages,
+        expand,
+        inspect_skeleton,
+        tools,
+        view_file,
+    )
+    from distil.distiller import Distiller
+    from distil.errors import (
+        AmbiguousSymbolError,
+        BadRangeError,
+        CorruptEntryError,
+        DistilError,
+        LimitError,
+        MissingExtraError,
+        PathError,
+        StoreError,
+        SymbolError,
+        UnknownHandleError,
+        UnknownSymbolError,
+        UsageError,
+    )
+    from distil.store.memory import MemoryStore
+    from distil.store.protocol import Store
+    from distil.store.redis import RedisStore
+    from distil.store.sqlite import SQLiteStore
+    from distil.values import Digest, Fold
+
+__all__ = [
+    "AmbiguousSymbolError",
+    "BadRangeError",
+    "Conversation",
+    "CorruptEntryError",
+    "Digest",
+    "DistilError",
+    "Distiller",
+    "Fold",
+    "LimitError",
+    "MemoryStore",
+    "MissingExtraError",
+    "PathError",
+    "Policy",
+    "RedisStore",
+    "SQLiteStore",
+    "Savings",
+    "Store",
+    "StoreError",
+    "SymbolError",
+    "UnknownHandleError",
+    "UnknownSymbolError",
+    "UsageError",
+    "build_prompt",
+    "call_tool",
+    "check_write",
+    "digest",
+    "digest_messages",
+    "expand",
+    "inspect_skeleton",
+    "tools",
+    "view_file",
+]
+
+# Names load on first use, so that the worker process and the command start quickly.
+_MODULES = (
+    "errors",
+    "values",
+    "store.memory",
+    "store.protocol",
+    "store.sqlite",
+    "default",
+    "conversation.conversation",
+    "conversation.policy",
+    "conversation.guard",
+    "store.redis",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for module in _MODULES if name in __all__ else ():
+            found = vars(__import__(f"distil.{module}", fromlist=["_"]))
+            if name in found:
+                return globals().setdefault(name, found[name])
+        raise AttributeError(f"module 'distil' has no attribute {name!r}")
+
+    def __dir__():
+        return __all__

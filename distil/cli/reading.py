@@ -1,0 +1,32 @@
+"""`distil skeleton`, `view`, `prompt` and `mcp`."""
+
+from __future__ import annotations
+
+import argparse
+
+from distil.cli.console import distiller_for, show_progress, write
+from distil.core.expansion import address_of
+
+
+def skeleton(options: argparse.Namespace) -> int:
+    detail = {"budget": options.budget, "focus": options.focus, "level": options.level}
+    write(distiller_for(options).inspect_skeleton(options.path, progress=show_progress, **detail))
+    return 0
+
+
+def view(options: argparse.Namespace) -> int:
+    start, end = address_of(options.lines)[:2] if options.lines else (None, None)
+    write(distiller_for(options).view_file(options.path, start, end, symbol=options.symbol))
+    return 0
+
+
+def prompt(options: argparse.Namespace) -> int:
+    write(distiller_for(options).build_prompt(options.path, options.task, lines=options.lines))
+    return 0
+
+
+def serve(options: argparse.Namespace) -> int:
+    from distil.integrations.mcp import serve_stdio  # needs the [mcp] extra
+
+    serve_stdio(distiller_for(options, options.root))
+    return 0

@@ -1,0 +1,78 @@
+"""`distil digest`, `expand` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import logging
+import sys
+
+from distil.cli.console import distiller_for, write
+from distil.core.compressor import check_budget
+from distil.errors import PathError, UsageError
+from distil.repository.files import decode
+from distil.tokens import best_counter
+from distil.values import Digest
+
+
+def _read(name: str) -> str:
+    try:
+        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
+            return decode(file.read())
+    except OSError as error:
+        raise PathError(f"cannot read {name}: {error.strerror}") from None
+
+
+def digest(options: argparse.Namespace) -> int:
+    logging.getLogger("distil").addHandler(logging.NullHandler())  # the reason is printed below
+    result = distiller_for(options).digest(
+        _read(options.file),
+        path=None if options.file == "-" else options.file,
+        language=options.language,
+        level=options.level,
+        focus=options.focus,
+        budget=options.budget,
+    )
+    write(json.dumps(_facts(result)) + "\n" if options.json else result.text)
+    if result.reason and not options.json:
+        print(f"distil: unchanged: {result.reason}", file=sys.stderr)
+    if options.stats:
+        count, tokenizer = best_counter()
+        for unit, size in (("characters", len), (f"tokens ({tokenizer})", count)):
+            before, after = size(result.original), size(result.text)
+            reduction = 100 - 100 * after / before if before else 0
+            print(f"{unit}: {before:,} -> {after:,} ({reduction:.1f}% fewer)", file=sys.stderr)
+    return 0
+
+
+def _facts(result: Digest) -> dict[str, object]:
+    names = "text handle kind language parser reason tokens_before tokens_after".split()
+    facts = {name: getattr(result, name) for name in names}
+    return {**facts, "folds": [fold._asdict() for fold in result.folds]}
+
+
+def expand(options: argparse.Namespace) -> int:
+    part = {"lines": options.lines, "symbol": options.symbol, "grep": options.grep}
+    write(distiller_for(options).expand(options.handle, **part))
+    return 0
+
+
+def run(options: argparse.Namespace) -> int:
+    import subprocess  # slow to import
+
+    words = options.words[1:] if options.words[:1] == ["--"] else options.words
+    if not words:
+        raise UsageError("give a command: distil run -- COMMAND")
+    check_budget(options.budget)  # before the command has any effect
+    distiller = distiller_for(options)
+    try:
+        process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    except OSError as error:
+        print(f"distil: cannot run {words[0]}: {error.strerror}", file=sys.stderr)
+        return 127 if isinstance(error, FileNotFoundError) else 126
+    try:
+        output = process.communicate()[0]
+    except KeyboardInterrupt:  # the command got it too, and its last words matter
+        output = process.communicate()[0]
+    write(distiller.digest(decode(output), focus=options.focus, budget=options.budget).text)
+    return process.returncode if process.returncode >= 0 else 128 - process.returncode

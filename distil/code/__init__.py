@@ -1,0 +1,1 @@
+"""Source code: three parsers make one outline, and one engine folds it."""

@@ -1,0 +1,111 @@
+"""Guess a language from a sample of lines, without parsing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cache
+
+from distil.code.languages import LANGUAGES, Language
+from distil.patterns import regex
+
+_SCRIPT = "javascript typescript"
+_C = "c cpp"
+# How a line starts, with the languages that write it so and how much it tells. The first wins.
+_SIGNS = (
+    (r"(?:async )?def \w+\(.*(?:[:,(]|: +#.*)$|class \w+(?:\(.*\))?:$|from [\w.]+ import ", "python", 4),
+    (r"(?:elif .*|except.*|try|else|(?:if|for|with|while) [^{;]*):$|self\.\w+ = [^;]*$", "python", 2),
+    (r"def [\w.]+[?!=]?(?:[ (].*)?$|(?:module|class) [A-Z][\w:]*(?: < [\w:]+.*| #.*)?$", "ruby", 3),
+    (r"end$|require(?:_relative)? ['\"]|attr_\w+ :|elsif |unless |# frozen_s|.* do(?: \|.*\|)?$", "ruby", 2),
+    (r"package \w+(?: //.*)?$|func (?:\(\w+ \*?\w|\w+\((?!_|\w+:))|import \($|type \w+ (?:struct|interface) \{", "go", 4),
+    (r"(?:if )?\w+(?:, \w+)? := ", "go", 2),
+    (r"(?:pub(?:\(\w+\))? )?(?:(?:async|unsafe|const) )*fn \w|use [\w:]+::[\w{*]|impl[ <]|#!?\[\w+[(\]]"
+     r"|pub(?:\(\w+\))? \w|let mut |(?:const|static) [A-Z_\d]+: [&\[uif]|macro_rules!|mod \w+[; ]|//! ", "rust", 4),
+    (r"<\?php|namespace \w+\\|use \w+\\|(?:public|private|protected) (?:static )?function |\$this->", "php", 6),
+    (r"using [A-Z][\w.]*;|namespace [A-Z]\w*\.[\w.]+|/// <summary>|.*\{ get;", "csharp", 6),
+    (r"(?:(?:private|override|internal|suspend|open) )*(?:fun [\w<`]|val \w)|package \w+\.[\w.]+$"
+     r"|data class |companion object", "kotlin", 5),
+    (r"import (?:Foundation|UIKit|SwiftUI)|(?:@?\w+ )*func \w|guard |(?:public )?(?:extension|protocol) \w", "swift", 4),
+    (r"package [\w.]+;|import (?:static )?[\w.]+(?:\.\*)?;|@Override", "java", 5),
+    (r"[A-Z_]{3,40} = [\[{(]$", "python", 4),
+    (r"import [\w.]+(?: as \w+)?$", "python kotlin swift", 2),
+    (r"(?:export )?(?:declare |abstract class |interface \w+.*\{|type \w+(?:<.*>)? =|(?:const )?enum \w+ \{)"
+     r"|import type |(?:(?:private|protected|public|readonly) )+#?\w+[?!]?(?::|\(.*\):| =)", "typescript", 4),
+    (r"(?:public|private|protected) [\w<]", "java csharp", 2),
+    (r"#include <\w+>|namespace(?: [\w:]+)? \{|template ?<|(?:public|private|protected):|using namespace"
+     r"|(?:[\w:<>*&]+ )?[*&]?\w+::~?\w+\(.*[{,]$|(?:const )?std::|virtual ", "cpp", 4),
+    (r"# ?(?:include [<\"]|define \w|ifn?def \w|endif|pragma )|typedef ", _C, 3),
+    (r"(?:static |const |unsigned )*(?:void|int|char|bool|double|struct \w+|\w+_t) \**\w+[(;\[ ].*[;{,)]$", "c cpp java", 1),
+    (r"import .*from ['\"]|export (?:default|const|function|class|async|\{|\*)|(?:async )?function\b.*\("
+     r"|module\.exports|['\"]use strict|const [\w{\[].* = |(?:describe|it|test)\(['\"`]", _SCRIPT, 3),
+    (r"(?:let|var) \w+ = |this\.\w+|constructor\(|.*=> \{$|class \w+(?: extends [\w.]+)? \{", _SCRIPT, 1),
+)  # fmt: skip
+_TYPED = regex(
+    r"[\w)?]: (?:string|number|boolean|void|any|unknown|Promise<|[A-Z]\w*(?:<|\[\]|\)| \{| =>))"
+)
+_CPP = regex(r"\w::\w|\bclass \w+[^;\n]*\{|\btemplate ?<|\bnamespace \w+ \{|\bnullptr\b|\bpublic:")
+_CODE_LINE = regex(
+    r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}|//[!/] .{0,12})"
+)
+_FENCE = regex(r"^(?:```|~~~|\.\. \w+(?:-\w+)?::|#{1,3} [A-Z].*\n\n[A-Z]\w* \w+ )", re.MULTILINE)
+_SHEBANG = regex(r"#!.{0,40}\b(python|node|ruby|php)")
+_ENOUGH = 14  # a lead of this many points ends the sampling
+_BATCH = 24
+
+
+@cache
+def _signs() -> re.Pattern[str]:
+    return re.compile("|".join(f"({pattern})" for pattern, _, _ in _SIGNS))
+
+
+def refine(language: Language, text: str) -> Language:
+    """C and C++ share `.h`, and most of their look."""
+    return LANGUAGES["cpp"] if language.name == "c" and _CPP.search(text, 0, 40_000) else language
+
+
+def guess(text: str) -> Language | None:
+    """The likeliest language, or None where too few lines look like code."""
+    if shebang := _SHEBANG.match(text):
+        return LANGUAGES["javascript" if shebang[1] == "node" else shebang[1]]
+    scores: Counter[str] = Counter()
+    match_sign = _signs().match
+    sample = "\n" + text[:40_000]
+    seen = signed = typed = 0
+    for line in _CODE_LINE.finditer(sample):
+        seen += 1
+        typed += ": " in line[1] and _TYPED.search(line[1]) is not None
+        if sign := match_sign(line[1]):
+            signed += 1
+            _, names, weight = _SIGNS[(sign.lastindex or 1) - 1]
+            for name in names.split():
+                scores[name] += weight
+        if seen % _BATCH == 0 and (seen > 400 or _lead(scores) >= _ENOUGH):
+            break
+    if not scores or max(scores.values()) < 4 or signed < seen / 50:
+        return None
+    name = max(
+        scores, key=lambda name: (scores[name], name in ("javascript", "c", "python", "java"))
+    )
+    if _is_document(sample):
+        return None
+    if name == "javascript" and typed > 1:
+        name = "typescript"
+    return refine(LANGUAGES[name], text)
+
+
+def _lead(scores: Counter[str]) -> int:
+    """How far the best language is ahead of the best one outside its family."""
+    ranked = scores.most_common()
+    family = next((f for f in (_SCRIPT, _C) if ranked and ranked[0][0] in f.split()), "").split()
+    rivals = [score for name, score in ranked[1:] if name not in family]
+    return ranked[0][1] - (rivals[0] if rivals else 0) if ranked else 0
+
+
+def _is_document(sample: str) -> bool:
+    """Markdown and reStructuredText quote code. Python quotes them in turn, but inside strings."""
+    if "\n```" not in sample and "\n~~~" not in sample and "\n.. " not in sample:
+        return False
+    fence = _FENCE.search(sample)
+    above = sample[: fence.start()] if fence else ""
+    quoted = above.count('"""') % 2 == 1 or above.rfind("/*") > above.rfind("*/")
+    return fence is not None and not quoted

@@ -1,0 +1,198 @@
+"""The one folding engine: from an outline and a level to spans."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from distil.code import comments, outline
+from distil.code.outline import DATA, TYPE, UNPARSED, Outline, Symbol
+from distil.patterns import regex
+from distil.spans import Range, Span, gaps, join
+
+BARE = "bare"  # the names level with no docs; only a budget asks for it
+_SMALLEST_FOLD = 24  # by `_weight`; a marker costs about as much
+_SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
+_LINE_BREAK = regex(r"\n\s*")
+_BLANK_LINES = regex(r"\n(?:[ \t]*\n)+")
+_LINE_END = regex(r"[ \t;,]*(?:\n|\Z)")
+
+
+def skeleton(text: str, found: Outline, level: str, opened: Collection[int] = ()) -> list[Span]:
+    """The spans of a skeleton. The symbols whose indexes are in `opened` stay as they are."""
+    symbols = found.symbols
+    names = outline.qualified_names(symbols)
+    verbatim = join(
+        (symbol.start, symbol.end)
+        for index, symbol in enumerate(symbols)
+        if index in opened or symbol.kind == UNPARSED
+    )
+    docs: dict[int, int] = {}
+    spans = list(_comments(text, found, level, docs))
+    for index, inner in enumerate(_nested(symbols, opened)):
+        symbol = symbols[index]
+        if symbol.body_start >= symbol.body_end or index in opened:
+            continue
+        if symbol.kind != TYPE:
+            spans += _body(text, symbol, names[index] or None, inner, level)
+        elif level in ("names", BARE):
+            spans += _fields(text, symbol, names[index] or None, inner, docs)
+    if level != "docs":
+        spans += _regions(text, found, level)
+    spans += [Span(start, end, note="verbatim") for start, end in verbatim]
+    return _settle(text, spans)
+
+
+def _nested(symbols: list[Symbol], opened: Collection[int]) -> list[list[Symbol]]:
+    """For each symbol, the outermost ones in its body that must stay visible."""
+    inner: list[list[Symbol]] = [[] for _ in symbols]
+    stack: list[int] = []
+    for index, symbol in enumerate(symbols):
+        while stack and symbols[stack[-1]].body_end <= symbol.start:
+            stack.pop()
+        if symbol.kind == UNPARSED or index in opened or (symbol.name and symbol.kind != DATA):
+            for parent in reversed(stack):
+                if symbols[parent].body_start <= symbol.start:
+                    inner[parent].append(symbol)
+                    if symbols[parent].name and symbols[parent].kind != DATA:
+                        break
+        stack.append(index)
+    return inner
+
+
+def _whole_lines(text: str, symbol: Symbol, within: Symbol) -> Range:
+    """A nested symbol with the rest of its first and last lines, unless those are long."""
+    start = text.rfind("\n", max(0, symbol.start - 200), symbol.start)
+    end = text.find("\n", symbol.end - 1, symbol.end + 200)
+    return (
+        max(within.body_start, start if start >= 0 else symbol.start),
+        min(within.body_end, end if end >= 0 else symbol.end),
+    )
+
+
+def _weight(hidden: str) -> int:
+    """Roughly what a text costs, in characters. A line break brings its indentation with it."""
+    if len(hidden) > 100 and not hidden.isspace():
+        return len(hidden)
+    return len("".join(hidden.split())) + 7 * hidden.count("\n")
+
+
+def _body(
+    text: str, symbol: Symbol, name: str | None, inner: list[Symbol], level: str
+) -> list[Span]:
+    start, end = symbol.body_start, symbol.body_end
+    if not inner and level != "docs":
+        if _weight(text[start:end]) < _SMALLEST_FOLD:
+            return []
+        return [_inline_fold(text, start, end, name)]
+    spans = []
+    for low, high in gaps(join(_whole_lines(text, s, symbol) for s in inner), start, end):
+        hidden = text[low:high]
+        if _weight(hidden) >= _SMALLEST_STRETCH and not hidden.isspace():
+            # The marker stands where the first hidden line stood, at its indentation.
+            first, last = high - len(hidden.lstrip()), low + len(hidden.rstrip())
+            spans.append(Span(first, last, "", True, "", "", name))
+    return spans
+
+
+def _inline_fold(text: str, start: int, end: int, name: str | None) -> Span:
+    bracketed = text[start - 1 : start] in "{([" or not text[start].isspace()
+    word_follows = text[end : end + 1].isalpha()
+    return Span(start, end, "" if bracketed else " ", True, " " * word_follows, "", name)
+
+
+def _fields(
+    text: str, symbol: Symbol, name: str | None, inner: list[Symbol], docs: dict[int, int]
+) -> list[Span]:
+    """At the names level a type shows its functions and nothing else."""
+    if not inner:
+        return _body(text, symbol, name, inner, "names")
+    kept = [_whole_lines(text, child, symbol) for child in inner]
+    kept = [(docs.get(start, start), end) for start, end in kept]
+    last = symbol.body_start + len(text[symbol.body_start : symbol.body_end].rstrip())
+    return [Span(start, end) for start, end in gaps(join(kept), symbol.body_start, last)]
+
+
+def _comments(text: str, found: Outline, level: str, docs: dict[int, int]) -> Iterator[Span]:
+    """Also notes in `docs`, by the line break after each kept doc, the one before it."""
+    for start, end, kind in comments.comment_blocks(text, found):
+        if level == "docs" and kind == comments.LICENCE and end - start > _SMALLEST_STRETCH:
+            yield Span(start, end, "", True, "", "licence")
+        elif kind != comments.DOC or level == BARE:
+            yield _removal(text, start, end)
+        elif level != "docs":
+            cuts = comments.first_line_only(text, start, end)
+            yield from [_removal(text, start, end)] if cuts is None else cuts
+            docs[end] = max(0, text.rfind("\n", max(0, start - 200), start))
+
+
+def _removal(text: str, start: int, end: int) -> Span:
+    """Cut something out with the space before it, and with its line if it stands alone."""
+    before = text[max(0, start - 200) : start]
+    kept = before.rstrip(" \t")
+    rest = _LINE_END.match(text, end)
+    if kept and kept[-1] != "\n":
+        return Span(start - len(before) + len(kept), end)
+    if rest is None:
+        return Span(start, end + (text[end] == " "))
+    start -= len(before) - len(kept)
+    if start == 0:
+        return Span(0, rest.end())
+    return Span(start - 1, rest.end() - rest[0].endswith("\n"))
+
+
+def _regions(text: str, found: Outline, level: str) -> Iterator[Span]:
+    for start, end, role in found.regions:
+        if role == outline.WRAPPED:
+            yield from _on_one_line(text, start, end)
+        elif level == "signatures" or start >= end:
+            continue
+        elif role == outline.VALUE and _weight(text[start:end]) >= _SMALLEST_FOLD:
+            yield Span(start, end, "", True)
+        elif role == outline.IMPORT or (role == outline.DETAIL and text[start] in "@#"):
+            yield _removal(text, start, end - (text[end - 1] == "\n"))
+        elif role == outline.DETAIL:
+            yield Span(start, end)
+
+
+def _on_one_line(text: str, start: int, end: int) -> Iterator[Span]:
+    # A comment inside the list would swallow the rest of a joined line.
+    if any(text.find(mark, start, end) >= 0 for mark in ("//", "/*", "#", "`")):
+        return
+    for match in _LINE_BREAK.finditer(text, start, end - 1):
+        first, last = match.span()
+        yield Span(first, last, "" if text[first - 1] in "<([" or text[last] in ">)]" else " ")
+
+
+def _settle(text: str, spans: list[Span]) -> list[Span]:
+    """Sort spans, let the outer one win, and drop the blank lines that are left between them."""
+    spans.sort(key=lambda span: (span[0], -span[1]))
+    spans.append(Span(len(text), len(text), note="verbatim"))
+    settled: list[Span] = []
+    done = 0
+    for span in spans:
+        start, end = span[0], span[1]
+        if start < done:
+            if end <= done or span.note == "verbatim":
+                done = max(done, end)
+                continue
+            start, span = done, span._replace(start=done)
+        elif start - done > 1 or text[start : start + 1] == "\n":
+            # A line break that the next span removes still ends a blank line.
+            for blank in _BLANK_LINES.finditer(text, done, start + 1):
+                settled.append(Span(blank.start(), blank.end() - 1))
+        if span.note != "verbatim" and not (span.fold and text[start:end].isspace()):
+            settled.append(span)
+        done = end
+    return _without_opening_blank_lines(text, settled)
+
+
+def _without_opening_blank_lines(text: str, spans: list[Span]) -> list[Span]:
+    done = removed = 0
+    for span in spans:
+        if span.lead or span.fold or text[done : span.start].strip("\n"):
+            break
+        done, removed = span.end, removed + 1
+    following = spans[removed].start if removed < len(spans) else len(text)
+    while done < following and text[done] == "\n":
+        done += 1
+    return [Span(0, done), *spans[removed:]] if done else spans

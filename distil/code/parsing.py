@@ -1,0 +1,141 @@
+"""Choose a parser for a text, and run it in the worker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from distil import worker
+from distil.code import braces, outline, python_ast, repairs
+from distil.code.languages import LANGUAGES, Language
+from distil.code.outline import Outline, RawOutline, Symbol
+from distil.errors import LimitError, WorkerError
+from distil.patterns import regex
+
+GRAMMAR, AST, HEURISTIC = "tree-sitter", "ast", "heuristic"
+# A syntax tree takes about forty times its text, so a longer text is parsed a stretch at a time.
+_STRETCH = 400_000
+_TOP_LEVEL = regex(r"\n\n(?=[A-Za-z@/#])")
+_INDENTED_START = regex(r"\n*[ \t]")
+
+
+def parse(
+    text: str, language: Language, *, detail: bool = False, grammars: bool = True
+) -> Outline | None:
+    """The outline, or None if the text is not that language. `detail` serves the names level."""
+    seconds = 1.2 + len(text) / 2_600_000
+    try:
+        found = worker.run(seconds, outline_in_worker, text, language.name, detail, grammars)
+    except WorkerError as error:
+        raise LimitError(f"the {language.name} parser was stopped: {error}") from error
+    if found is None:
+        return None
+    symbols, regions, parser = found
+    return Outline(list(map(Symbol._make, symbols)), regions, language.name, parser)
+
+
+def outline_in_worker(
+    text: str, name: str, detail: bool, grammars: bool
+) -> tuple[list[outline.RawSymbol], list[outline.Region], str] | None:
+    language, source = LANGUAGES[name], repairs.to_ascii(text)
+    if grammars and _has_grammar(language):
+        parser = GRAMMAR
+    elif name == "python" or language.braces:
+        parser = HEURISTIC if language.braces else AST
+    else:
+        return None
+    if name in ("c", "cpp"):
+        source = repairs.without_preprocessor_tricks(source)
+    symbols: list[outline.RawSymbol] = []
+    regions: list[outline.Region] = []
+    unparsed, used = 0, parser
+    for start, stretch in _stretches(source):
+        found, lost, used = _outline(stretch, language, parser, detail)
+        found = outline.shifted(found, start) if start else found
+        symbols += found[0]
+        regions += found[1]
+        unparsed += lost
+    if unparsed > len(text) / 2:
+        return None
+    if source != text:
+        symbols = [_spelled(symbol, source, text) for symbol in symbols]
+    symbols.sort(key=lambda symbol: (symbol[0], -symbol[1]))
+    return symbols, sorted(regions), used
+
+
+@cache
+def _has_grammar(language: Language) -> bool:
+    try:
+        for module in ("tree_sitter", *(source.split(":")[0] for source in language.grammars[:1])):
+            __import__(module)
+    except ImportError:
+        return False
+    return bool(language.grammars)
+
+
+def _stretches(source: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    while boundary := _TOP_LEVEL.search(source, start + _STRETCH):
+        yield start, source[start : boundary.end()]
+        start = boundary.end()
+    yield start, source[start:]
+
+
+def _outline(
+    text: str, language: Language, parser: str, detail: bool
+) -> tuple[RawOutline, int, str]:
+    """An outline, how much it leaves unparsed, and the parser that made it."""
+    is_window = _INDENTED_START.match(text) is not None
+    if not language.braces:
+        if not is_window:
+            whole = _by_syntax(text, language, parser, detail)
+            if not whole[1]:
+                return (*whole, parser)
+        window = _window(text, language, parser, detail)
+        return (*(window if is_window or window[1] < whole[1] else whole), parser)
+    if parser == GRAMMAR:
+        found, unparsed = _by_syntax(text, language, parser, detail)
+        if not unparsed:
+            return found, 0, parser
+    text = repairs.without_opening_comment(text)
+    scan = braces.scan(text, language.name)
+    # A grammar needs the context that a window lacks; pairs of braces do not.
+    if parser == GRAMMAR and not (scan.unmatched or is_window or unparsed > len(text) / 2):
+        return found, unparsed, parser
+    found = braces.parse(text, language.name, scan)
+    recognised = any(symbol[4] != outline.DATA for symbol in found[0])
+    return found, 0 if recognised or parser == HEURISTIC else len(text), HEURISTIC
+
+
+def _by_syntax(text: str, language: Language, parser: str, detail: bool) -> tuple[RawOutline, int]:
+    if parser == AST:
+        return python_ast.parse(text, detail)
+    from distil.code import treesitter  # needs the [code] extra
+
+    return treesitter.parse(text, language, detail)
+
+
+def _window(text: str, language: Language, parser: str, detail: bool) -> tuple[RawOutline, int]:
+    pieces = repairs.window_pieces(text, language)
+    symbols: list[outline.RawSymbol] = []
+    regions: list[outline.Region] = []
+    unparsed = 0 if pieces else len(text)
+    for start, piece in pieces:
+        prefix = "if 1:\n" if piece[0] in " \t" and language.name == "python" else ""
+        found, lost = _by_syntax(prefix + piece, language, parser, detail)
+        found = outline.shifted(found, start - len(prefix))
+        symbols += [symbol for symbol in found[0] if symbol[0] >= start]
+        regions += found[1]
+        unparsed += lost
+    return (symbols, regions), unparsed
+
+
+def _spelled(symbol: outline.RawSymbol, source: str, text: str) -> outline.RawSymbol:
+    """Give back to a name the characters that the parser saw as `x`."""
+    if "x" not in symbol[5]:
+        return symbol
+    words = []
+    for word in symbol[5].split("."):
+        at = source.find(word, symbol[0], symbol[2])
+        words.append(text[at : at + len(word)] if at >= 0 else word)
+    return (*symbol[:5], ".".join(words))

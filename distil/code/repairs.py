@@ -1,0 +1,117 @@
+"""Blank out what would mislead a parser. Every position stays where it was."""
+
+from __future__ import annotations
+
+import re
+
+from distil.code.languages import Language
+from distil.code.python_ast import STRING_OR_COMMENT
+from distil.patterns import regex
+
+_FOREIGN = regex(r"[^\x01-\x7f]")
+_SPACES = "\x00\x85\xa0\u2028\u2029\ufeff"
+_EXPORT_MACRO = regex(
+    r"(class|struct)([ \t]+[A-Za-z_]\w{0,60}(?:\([^\n]{0,80}\))?)(?=[ \t]+(?!final\b)\w{1,80}"
+    r"(?:[ \t]+final)?\s{0,80}(?::[^:]|\{))"
+)
+_CONDITIONAL = regex(r"^[ \t]{0,40}#[ \t]{0,40}(if|el|endif)[^\n]*", re.MULTILINE)
+_INDENTED_DEFINITION = regex(
+    r"^([ \t]{0,200})(?:@[\w.]+|(?:async )?def [\w.]+|class [A-Z_]\w*[(:\n ]|module [A-Z])",
+    re.MULTILINE,
+)
+_TRIPLE_QUOTE = regex(r"\"\"\"|'''")
+_NOT_NEWLINE = regex(r"[^\n]")
+
+
+def to_ascii(text: str) -> str:
+    """One byte for each character, so that a grammar's offsets are the text's."""
+    if not text.isascii() or "\x00" in text:
+        text = _FOREIGN.sub(lambda match: " " if match[0] in _SPACES else "x", text)
+    if "\r" in text:
+        text = text.replace("\r", " " if "\n" in text else "\n")
+    return text
+
+
+def blank(text: str, start: int, end: int) -> str:
+    return text[:start] + _NOT_NEWLINE.sub(" ", text[start:end]) + text[end:]
+
+
+def without_preprocessor_tricks(text: str) -> str:
+    """Hide the macro in `class API Widget`, and all but the first arm of an uneven `#if`."""
+    text = _EXPORT_MACRO.sub(lambda match: match[1] + " " * len(match[2]), text)
+    hidden: list[tuple[int, int]] = []
+    open_arms: list[list[re.Match[str]]] = []
+    for line in _CONDITIONAL.finditer(text) if "#el" in text or "# el" in text else ():
+        if line[1] == "if":
+            open_arms.append([line])
+        elif open_arms and line[1] == "el":
+            open_arms[-1].append(line)
+        elif open_arms:
+            first, *others = open_arms.pop()
+            arm = text[first.end() : others[0].start()] if others else ""
+            if arm.count("{") != arm.count("}") or arm.rstrip().endswith(")"):
+                hidden += [first.span(), (others[0].start(), line.end())]
+    pieces, done = [], 0
+    for start, end in sorted(hidden):
+        if start >= done:
+            pieces += [text[done:start], _NOT_NEWLINE.sub(" ", text[start:end])]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def without_opening_comment(text: str) -> str:
+    """A window of a brace language may start inside a block comment."""
+    close = text.find("*/")
+    if close < 0 or text.find("/*", 0, close + 1) >= 0 or text[close + 2 : close + 3].strip():
+        return text
+    return blank(text, 0, close + 2)
+
+
+def window_pieces(text: str, language: Language) -> list[tuple[int, str]]:
+    """Cut a window of Python or Ruby into stretches that start at a definition and stand alone.
+
+    What comes before the first definition, or after a block that opened above the window, is
+    in none of them, and so stays whole.
+    """
+    code = text
+    if language.name == "python":
+        if closer := _closing_quotes(text):
+            code = text = blank(text, 0, closer)
+        strings = list(STRING_OR_COMMENT.finditer(text))
+        if (
+            strings
+            and strings[-1].end() == len(text)
+            and len(_TRIPLE_QUOTE.findall(strings[-1][0])) == 1
+        ):
+            text = text[: strings[-1].start()] + "0"  # an open string, cut short
+        code = STRING_OR_COMMENT.sub(lambda match: "0" * len(match[0]), text)
+    pieces = []
+    position = 0
+    while definition := _INDENTED_DEFINITION.search(code, position):
+        position = len(text)
+        if depth := len(definition[1]):
+            outdented = re.compile(rf"\n[ \t]{{0,{depth - 1}}}[^\s#)\]}}]")
+            found = outdented.search(code, definition.end())
+            position = found.start() + 1 if found else position
+        pieces.append((definition.start(), text[definition.start() : position]))
+    return pieces
+
+
+def _closing_quotes(text: str) -> int:
+    """The end of the first triple quote, if it closes a string that began above the window."""
+    first = _TRIPLE_QUOTE.search(text)
+    if first is None:
+        return 0
+    line_start = text.rfind("\n", 0, first.start()) + 1
+    before = text[line_start : first.start()].strip()
+    after = text[first.end() : first.end() + 200].partition("\n")[0].strip()
+    if after and not after.startswith((")", ",", "%", ".format")):
+        return 0
+    if before:
+        return (
+            0
+            if before.rstrip("rbfuRBFU ").endswith(("=", "(", ",")) or len(before) < 3
+            else first.end()
+        )
+    above = text[max(0, line_start - 400) : line_start].rstrip()
+    return 0 if not above or above.endswith((":", "(", ",", "=")) else first.end()

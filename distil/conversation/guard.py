@@ -1,0 +1,54 @@
+"""Catches a view that is about to be written into a file as if it were the file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from distil import markers
+from distil.conversation.calls import strings_in
+from distil.patterns import regex
+
+# What stands on either side of a marker tells it from a range operator or an ellipsis in prose.
+_AFTER = regex(r"[ \t]*(?:\r?\n|\Z)|[\]})\"'`,]| end\b| ")
+_OWN_LINE = regex(r"[-+ ]?[ \t]*")
+_ENDS_HEADER = regex(r"(?:[:)\w?!|]|\"\"\"|''') $")
+_ENDS_LINE = regex(r"[ \t]*(?:\r?\n|\Z)| end\b")
+_CODE_LINE = regex(
+    r"\s*(?:[-+]\s*)?(?:(?:async )?def |class |[rR]?\"\"\"|[rR]?'''|\)|\w+ = )|.* do\b"
+)
+
+
+def check_write(content: object, *, existing: str = "") -> str | None:
+    """A message for the model if a text, or any string in a tool's arguments, holds a marker.
+
+    Markers that the file's `existing` text has already are let through.
+    """
+    for _, text in strings_in(content):
+        header = markers.HEADER.search(text)
+        for match in (*([header] if header else []), *_fold_markers(text)):
+            if match[0] not in existing:
+                line = text.count("\n", 0, match.start()) + 1
+                handle = f'handle="{header[1]}"' if header else "the result's handle"
+                return (
+                    f'Not written: "{match[0][:80]}" on line {line} is a distil marker. It stands for'
+                    " text that was folded out of a view, and is not the file's own. Get the real"
+                    f" lines with expand ({handle}) or by reading that range, then write again."
+                )
+    return None
+
+
+def _fold_markers(text: str) -> Iterator[re.Match[str]]:
+    for match, address, note in markers.read_markers(text):
+        start, end = match.span()
+        before = text[max(0, start - 400) : start].rpartition("\n")[2]
+        ends_line = _ENDS_LINE.match(text, end) is not None
+        if address.start != address.end or address.start_column:
+            found = before[-1:] in " \t{[(\"'`," and _AFTER.match(text, end) is not None
+            found = found and (ends_line or bool(note) or text[end] != " ")
+        else:
+            found = text[end : end + 1] == "}" and before.endswith(("{", "| "))
+            found |= ends_line and bool(_OWN_LINE.fullmatch(before))
+            found |= ends_line and bool(_ENDS_HEADER.search(before) and _CODE_LINE.match(before))
+        if found:
+            yield match

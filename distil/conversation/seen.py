@@ -1,0 +1,167 @@
+"""The lines that the model has been shown or has written, and the runs of them in a new text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Optional
+
+from distil import markers
+from distil.unwrap.document import NOTICE, Document, Section
+
+_SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to start a match
+_MOST_PLACES = 6  # for each line, the latest ones
+_LEAST_HIDDEN = 90  # characters that a marker must replace
+_MOST_LINES = 20_000  # remembered of one section
+_LOSSY = ("skeleton", "markup")  # header words for views that drop lines with no marker
+
+_Lines = Sequence[Optional[str]]  # None stands for a line that the model was not shown
+
+
+class _Source(NamedTuple):
+    lines: _Lines
+    subject: str  # the file, or else the call
+    first_line: int | None  # None for text that the model wrote
+
+
+class Run(NamedTuple):
+    first: int
+    last: int
+    note: str
+
+
+class _Match(NamedTuple):
+    first: int
+    last: int
+    source: int
+    shift: int  # from an index in the new text to one in the source
+
+
+class Seen:
+    def __init__(self) -> None:
+        self._sources: list[_Source] = []
+        self._places: dict[str, list[tuple[int, int]]] = {}
+        self._hidden: set[str] = set()
+
+    def wrote(self, text: str) -> None:
+        self._add(_Source(text.split("\n", _MOST_LINES)[:_MOST_LINES], "", None))
+
+    def shown(self, document: Document, view: str | None, subject: str) -> None:
+        """Take in a result. What a view hid is read from the view itself, so it cannot be wrong."""
+        folds = [(address, note) for _, address, note in markers.read_markers(view or "")]
+        literal = None
+        if view and any(word in view[: view.index("\n")] for word in _LOSSY):
+            literal = {line.lstrip("0123456789").removeprefix("|") for line in view.split("\n")}
+        for section in document.sections:
+            if section.part == NOTICE:
+                continue
+            real = _lines(section)
+            lines: list[str | None] = list(real)
+            if literal is not None:
+                lines = [line if line in literal else None for line in real]
+            for address, note in folds:
+                span = section.lines_at(address)
+                first, last = span.start, min(span.stop, len(real))
+                if first < last:
+                    known = note in markers.REFERENCES and self._knows(real[first:last])
+                    lines[first:last] = real[first:last] if known else [None] * (last - first)
+            if view:
+                self._hidden.update(old for old, new in zip(real, lines) if new is None)
+            self._add(_Source(lines, section.path or subject, section.first_line))
+
+    def _knows(self, lines: Sequence[str]) -> bool:
+        return all(line in self._places for line in lines if _is_anchor(line))
+
+    def _add(self, source: _Source) -> None:
+        number = len(self._sources)
+        self._sources.append(source)
+        for index, line in enumerate(source.lines):
+            if line and _is_anchor(line):
+                places = self._places.setdefault(line, [])
+                places.append((number, index))
+                if len(places) > _MOST_PLACES:
+                    del places[0]
+
+    def asks_for_hidden(self, document: Document) -> bool:
+        """Whether much of what is new in a result is what an earlier view hid."""
+        if not self._hidden:
+            return False
+        sections = (section for section in document.sections if section.part != NOTICE)
+        new = [
+            line
+            for section in sections
+            for line in _lines(section)
+            if _is_anchor(line) and line not in self._places
+        ]
+        return sum(line in self._hidden for line in new) > len(new) / 4
+
+    def runs(self, section: Section, subject: str) -> list[Run]:
+        """The runs of a section's lines that a marker can stand for."""
+        lines, subject = _lines(section), section.path or subject
+        matches = list(self._matches(lines, subject))
+        runs = []
+        for index, (first, last, number, shift) in enumerate(matches):
+            source = self._sources[number]
+            before, after = matches[max(0, index - 1) : index], matches[index + 1 : index + 2]
+            if source.first_line is not None:
+                # The first line tells which text is meant, unless its number does. Where two
+                # runs meet, lines went or moved, and both sides of the seam show.
+                located = source.subject == subject and bool(section.gutter)
+                seam = any(self._meet(match, matches[index]) for match in before)
+                if seam or not located:
+                    first = next(i for i in range(first, last) if _is_anchor(lines[i])) + 1
+                last -= any(self._meet(matches[index], match) for match in after)
+            if last - first > 1 and sum(len(x.strip()) for x in lines[first:last]) >= _LEAST_HIDDEN:
+                written = source.first_line is None
+                note = markers.WRITTEN_EARLIER if written else markers.SHOWN_EARLIER
+                runs.append(Run(first, last, note))
+        return runs
+
+    def _meet(self, upper: _Match, lower: _Match) -> bool:
+        shown = all(self._sources[m.source].first_line is not None for m in (upper, lower))
+        return shown and upper.last == lower.first and self._diverges(upper)
+
+    def _diverges(self, match: _Match) -> bool:
+        """Whether the source went on with another line, and did not just end."""
+        lines, following = self._sources[match.source].lines, match.last + match.shift
+        return following < len(lines) and lines[following] is not None
+
+    def _matches(self, lines: Sequence[str], subject: str) -> Iterator[_Match]:
+        index = done = 0
+        newest, covers_until = -1, 0
+        while index < len(lines):
+            best = None
+            for number, position in reversed(self._places.get(lines[index], ())):
+                source = self._sources[number]
+                # An older version of a file must not vouch for lines that a newer one lacks.
+                if index < covers_until and number < newest and source.subject in (subject, ""):
+                    continue
+                match = _extend(lines, index, done, source.lines, number, position - index)
+                if source.subject == subject and number > newest and match.last - match.first > 2:
+                    newest, covers_until = number, len(source.lines) - match.shift
+                if best is None or match.last - match.first > best.last - best.first:
+                    best = match
+            if best and best.last - best.first > 1:
+                yield best
+                index = done = best.last
+            else:
+                index += 1
+
+
+def _extend(
+    lines: Sequence[str], index: int, floor: int, old: _Lines, number: int, shift: int
+) -> _Match:
+    first, last = index, index + 1
+    while first > floor and first + shift > 0 and lines[first - 1] == old[first - 1 + shift]:
+        first -= 1
+    stop = min(len(lines), len(old) - shift)
+    while last < stop and lines[last] == old[last + shift]:
+        last += 1
+    return _Match(first, last, number, shift)
+
+
+def _is_anchor(line: str) -> bool:
+    return len(line.strip()) >= _SHORTEST_ANCHOR
+
+
+def _lines(section: Section) -> list[str]:
+    return section.text.removesuffix("\n").split("\n", _MOST_LINES)[:_MOST_LINES]

@@ -1,0 +1,202 @@
+"""The agent's tools: their definitions in each provider's format, and calls to them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from distil import markers
+from distil.conversation.calls import as_mapping
+from distil.core.archive import Archive
+from distil.core.expansion import expand
+from distil.errors import DistilError, StoreError, UnknownHandleError, UsageError
+from distil.patterns import regex
+from distil.repository.reader import Reader
+
+Provider = Literal["anthropic", "openai", "openai-responses", "gemini", "bedrock", "mcp"]
+PAGE_CHARS = 16_000
+DEFAULT_TREE_BUDGET = 8000
+LARGEST_TREE_BUDGET = 25_000
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    parameters: dict[str, str]  # name and JSON type; the first is required
+
+
+EXPAND = Tool(
+    "expand",
+    'Show what a "[distil HANDLE]" result folded. Give lines ("12-27" for ...12-27), a symbol'
+    " name or a grep pattern; none gives all.",
+    {"handle": "string", "lines": "string", "symbol": "string", "grep": "string"},
+)
+INSPECT_SKELETON = Tool(
+    "inspect_skeleton",
+    "Outline a source file or a whole directory: signatures, with bodies folded as ...A-B (line"
+    " numbers). focus names what to show in most detail; budget is in tokens.",
+    {"path": "string", "focus": "string", "budget": "integer"},
+)
+VIEW_FILE = Tool(
+    "view_file",
+    "Read exact, numbered lines of a file: start to end, or one function or class by symbol.",
+    {"path": "string", "start": "integer", "end": "integer", "symbol": "string"},
+)
+_HANDLE = regex(rf"\b({markers.HANDLE})\b(?::(\d[\d:@-]*))?(?:/(\d{{1,6}}))?")
+_RANGE = regex(r"L?\d[\d\s:@,L\u2013.-]*(?:to \d+)?")
+_NOTHING = ("", "null", "none", "undefined")
+
+
+def _schema(tool: Tool, strict: bool) -> dict[str, Any]:
+    """OpenAI's strict mode wants every property required, so optional ones are nullable there."""
+    names = list(tool.parameters)
+    return {
+        "type": "object",
+        "properties": {
+            name: {"type": [kind, "null"] if strict and name != names[0] else kind}
+            for name, kind in tool.parameters.items()
+        },
+        "required": names if strict else names[:1],
+        "additionalProperties": False,
+    }
+
+
+def _definition(tool: Tool, provider: str) -> dict[str, Any]:
+    named = {"name": tool.name, "description": tool.description}
+    schema = _schema(tool, strict=provider.startswith("openai"))
+    strict = {**named, "parameters": schema, "strict": True}
+    shapes: dict[str, dict[str, Any]] = {
+        "anthropic": {**named, "input_schema": schema},
+        "openai": {"type": "function", "function": strict},
+        "openai-responses": {"type": "function", **strict},
+        "gemini": {"functionDeclarations": [{**named, "parametersJsonSchema": schema}]},
+        "bedrock": {"toolSpec": {**named, "inputSchema": {"json": schema}}},
+        "mcp": {**named, "inputSchema": schema},
+    }
+    if provider not in shapes:
+        raise UsageError(f"unknown provider {provider!r}: choose from {', '.join(shapes)}")
+    return shapes[provider]
+
+
+class Toolbox:
+    """With a reader that has a root, it also offers the tools that read files."""
+
+    def __init__(self, archive: Archive, reader: Reader) -> None:
+        self._archive = archive
+        self._reader = reader
+        self._tools = [EXPAND, INSPECT_SKELETON, VIEW_FILE] if reader.root else [EXPAND]
+
+    def definitions(self, provider: str) -> list[dict[str, Any]]:
+        return [_definition(tool, provider) for tool in self._tools]
+
+    def call(self, name: str, raw_arguments: object) -> str:
+        """The answer for the model. Its mistakes are answered too, and never raised."""
+        tool = next((tool for tool in self._tools if str(name).endswith(tool.name)), None)
+        arguments = {k: v for k, v in as_mapping(raw_arguments).items() if _is_given(v)}
+        try:
+            if tool is None:
+                names = ", ".join(tool.name for tool in self._tools)
+                raise UsageError(f"there is no tool {str(name)[:60]!r}: use {names}")
+            return self._expand(arguments) if tool is EXPAND else self._read(tool, arguments)
+        except UnknownHandleError as error:
+            return f"Error: {error}. Copy it from the [distil HANDLE] line, or run the tool again."
+        except StoreError as error:
+            return f"Error: {error}. Run the original tool again instead."
+        except DistilError as error:
+            return f"Error: {error}"
+
+    def _expand(self, arguments: Mapping[str, Any]) -> str:
+        spelled = str(arguments.get("handle") or arguments.get("input") or "")
+        reference = _HANDLE.search(spelled.lower())
+        if reference is None:
+            raise UsageError("give handle: the 12 hex digits in the result's [distil HANDLE] line")
+        handle, page = reference[1], int(reference[3] or 1)
+        lines = _lines(arguments, spelled[reference.end() :]) or reference[2]
+        # Models fill in more than they mean to; the narrowest request is the one they want.
+        options = {
+            "symbol": _text(arguments, "symbol"),
+            "lines": lines,
+            "grep": arguments.get("grep"),
+        }
+        wanted = next(({key: str(value)} for key, value in options.items() if value), {})
+        text, label = expand(self._archive, handle, **wanted)
+        pages = _pages(text)
+        if not 1 <= page <= len(pages):
+            raise UsageError(f"there is no page {page}: the last is {handle}/{len(pages)}")
+        clauses = [f"{markers.EXPANSION} {label}"]
+        if len(pages) > 1:
+            clauses.append(f"page {page} of {len(pages)}")
+        if page < len(pages):
+            clauses.append(
+                f"next: expand({json.dumps({'handle': f'{handle}/{page + 1}', **wanted})})"
+            )
+        output = markers.header(handle, clauses) + text[slice(*pages[page - 1])]
+        with suppress(StoreError):  # a store that can only be read still expands
+            self._archive.mark_as_ours(output)
+        return output
+
+    def _read(self, tool: Tool, arguments: Mapping[str, Any]) -> str:
+        path = _text(arguments, "path") or "."
+        if tool is INSPECT_SKELETON:
+            budget = min(_number(arguments, "budget") or DEFAULT_TREE_BUDGET, LARGEST_TREE_BUDGET)
+            return self._reader.inspect_skeleton(
+                path, budget=budget, focus=_text(arguments, "focus")
+            )
+        start, end = _number(arguments, "start"), _number(arguments, "end")
+        symbol = _text(arguments, "symbol")
+        if symbol:
+            start = end = None
+        text = self._reader.view_file(path, start, end, symbol=symbol)
+        stop = _pages(text)[0][1]
+        if stop == len(text):
+            return text or "(the file is empty)"
+        last = int(text[text.rfind("\n", 0, stop - 1) + 1 : stop].partition("\t")[0])
+        cut = (
+            ""
+            if text[stop - 1] == "\n"
+            else f"\n[line {last} is cut here; inspect_skeleton shows more]\n"
+        )
+        following = {"path": path, "start": last + 1, "end": end}
+        return f"{text[:stop]}{cut}[more lines follow; next: view_file({json.dumps(following)})]"
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value != [] and str(value).strip().lower() not in _NOTHING
+
+
+def _text(arguments: Mapping[str, Any], name: str) -> str | None:
+    return str(arguments[name]).strip("\"'` \n") if name in arguments else None
+
+
+def _number(arguments: Mapping[str, Any], name: str) -> int | None:
+    try:
+        return int(float(_text(arguments, name) or 0)) or None
+    except (ValueError, OverflowError):
+        raise UsageError(f"{name} must be a whole number") from None
+
+
+def _lines(arguments: Mapping[str, Any], after_handle: str) -> str | None:
+    """The range, from `lines`, from a start and an end, or from a marker pasted with the handle."""
+    ends = [_number(arguments, key) for key in ("start", "start_line", "end", "end_line")]
+    value = arguments.get("lines") or [end for end in ends if end]
+    if not value:
+        pasted = markers.MARKER.search(after_handle)
+        return pasted[1] if pasted else None
+    values = value if isinstance(value, (list, tuple)) else [value]
+    spelled = "-".join(str(item).removesuffix(".0") for item in values)
+    found = _RANGE.search(_HANDLE.sub(lambda match: match[2] or "", spelled))
+    return found[0].strip(" .") if found else spelled
+
+
+def _pages(text: str) -> list[tuple[int, int]]:
+    """Pages that join to the text. They end with a line where one ends in their second half."""
+    pages, start = [], 0
+    while len(text) - start > PAGE_CHARS:
+        end = (
+            text.rfind("\n", start + PAGE_CHARS // 2, start + PAGE_CHARS) + 1 or start + PAGE_CHARS
+        )
+        pages.append((start, end))
+        start = end
+    return [*pages, (start, len(text))]

@@ -1,0 +1,78 @@
+"""Find a definition by name in a stored original."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from distil.code import outline
+from distil.code.detection import guess
+from distil.code.languages import LANGUAGES, Language, language_of_path
+from distil.code.parsing import parse
+from distil.code.planning import name_parts
+from distil.errors import AmbiguousSymbolError, UnknownSymbolError
+from distil.markers import Address
+from distil.unwrap.document import NOTICE, Document, Section
+
+_Definition = tuple[str, Address]
+_LARGEST_RETRIED = 400_000
+
+
+def find_symbol(document: Document, symbol: str) -> list[Address]:
+    """The lines of a definition; of each one, where a name is overloaded in one scope."""
+    wanted = ".".join(name_parts(symbol.strip().removesuffix("()")))
+    known: list[_Definition] = []
+    matches: list[_Definition] = []
+    for section in document.sections:
+        for attempt, definitions in enumerate(_readings(section, wanted)):
+            found = [pair for pair in definitions if f".{_plain(pair[0])}".endswith(f".{wanted}")]
+            known += definitions if found or not attempt else []
+            if found:
+                matches += found
+                break
+    matches = [pair for pair in matches if _plain(pair[0]) == wanted] or matches
+    if len({(name, address.part) for name, address in matches}) > 1:
+        names = tuple(dict.fromkeys(name for name, _ in matches))
+        listed = ", ".join(f"{name} (lines {address})" for name, address in matches[:12])
+        raise AmbiguousSymbolError(f"{symbol!r} could be any of: {listed}", names)
+    if not matches:
+        near = _nearest(wanted, [name for name, _ in known])
+        hint = f"nearest: {', '.join(near)}" if near else "this text has no definitions; use grep"
+        raise UnknownSymbolError(f"no symbol {symbol!r}; {hint}", near)
+    return [address for _, address in matches]
+
+
+def _plain(name: str) -> str:
+    return ".".join(name_parts(name))
+
+
+def _readings(section: Section, wanted: str) -> Iterator[list[_Definition]]:
+    """The definitions by each language that the text could be. The store does not record it."""
+    text = section.text
+    if section.part == NOTICE:
+        return
+    likely = language_of_path(section.path) or guess(text)
+    retry = wanted.rpartition(".")[2] in text and len(text) <= _LARGEST_RETRIED
+    others: list[Language] = list(LANGUAGES.values()) if retry else []
+    for language in dict.fromkeys([likely, *others] if likely else others):
+        found = parse(text, language)
+        if found is None:
+            continue
+        definitions = []
+        line, counted = section.first_line, 0
+        for name, (start, end, *_) in zip(outline.qualified_names(found.symbols), found.symbols):
+            line += text.count("\n", counted, start)
+            counted = start
+            if name:
+                last = line + text.count("\n", start, end - 1)
+                definitions.append((name, Address(line, last, section.part)))
+        yield definitions
+
+
+def _nearest(wanted: str, names: list[str]) -> tuple[str, ...]:
+    from difflib import get_close_matches  # slow to import
+
+    by_last_part: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        by_last_part.setdefault(name.rpartition(".")[2].lower(), []).append(name)
+    close = get_close_matches(wanted.rpartition(".")[2].lower()[:100], by_last_part, 5, 0.3)
+    return tuple([name for part in close for name in by_last_part[part]][:5] or names[:5])

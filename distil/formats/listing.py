@@ -1,0 +1,68 @@
+"""File listings: one path a line, or the long form of `ls`."""
+
+from __future__ import annotations
+
+from array import array
+from functools import cache
+
+from distil.formats.grouping import Group, PathLines
+from distil.formats.plain import plan_plain
+from distil.patterns import regex
+from distil.spans import Draft, Plan, Span, count_note, lines_of
+
+_PATH_LINE = regex(
+    r"(?:[A-Za-z]:)?[\w.@+~$-]{0,200}[/\\](?:[\w.@+~$%=,#/\\()\[\]-]| (?=\w)){0,600}$"
+)
+_LONG_FORM = regex(
+    r"([-dlcbps][-rwxsStT]{9}[.+@]? {1,9}\d{1,9} \S{1,40} {1,20}\S{1,40}) {1,20}(\d[\d.,]{0,18}[BKMGT]?)"
+    r" ([A-Z][a-z]{2} [ \d]\d [ \d:]{5}|\d{4}-\d\d-\d\d \d\d:\d\d) "
+)
+
+
+def is_path(line: str) -> bool:
+    return _PATH_LINE.match(line) is not None and line.count(" ") < 4
+
+
+def is_long_form(line: str) -> bool:
+    return _LONG_FORM.match(line) is not None
+
+
+def plan_listing(text: str, focus: str | None = None) -> Plan:
+    starts = array("q", [0])
+    groups: list[Group] = []
+    folder, first = "", 0
+    for index, (start, end) in enumerate(lines_of(text)):
+        starts.append(end)
+        name_end = end - 1 - (text[end - 1] == "\n")  # a folder's own line belongs to its parent
+        parent = text[start : text.rfind("/", start, max(start, name_end)) + 1]
+        if parent != folder:
+            if index:
+                groups.append(Group(folder, first, index))
+            folder, first = parent, index
+    groups.append(Group(folder, first, len(starts) - 1))
+    lines = PathLines(text, starts, groups, range(len(starts)), "path", focus)
+    return Plan("listing", lines.draft)
+
+
+def plan_long_listing(text: str, focus: str | None = None) -> Plan:
+    """Mode, links and owners, and the date, show only where they differ from the line above."""
+    plain = cache(lambda: plan_plain(text, focus))
+
+    def draft(allowance: int) -> Draft:
+        # About two thirds of each line repeats.
+        folds = plain().draft(allowance * 3).spans
+        fold_starts = [fold.start for fold in folds]
+        spans = [
+            f._replace(note=count_note(text.count("\n", f.start, f.end), "line")) for f in folds
+        ]
+        for low, high in zip([0, *(fold.end for fold in folds)], [*fold_starts, len(text)]):
+            above = ("", "")
+            for start, end in lines_of(text, low, high):
+                if row := _LONG_FORM.match(text, start, end):
+                    owner, date = " ".join(row[1].split()), " ".join(row[3].split())
+                    cells = (owner * (owner != above[0]), row[2], date * (date != above[1]))
+                    spans.append(Span(start, row.end(), " ".join(filter(None, cells)) + " "))
+                    above = owner, date
+        return Draft(sorted(spans), ("mode, owner and date shown where they change",))
+
+    return Plan("listing", draft)

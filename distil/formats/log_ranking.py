@@ -1,0 +1,196 @@
+"""How much each line of a log tells about what happened."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from itertools import accumulate
+
+from distil.patterns import regex
+
+TIMESTAMP = (
+    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+    r"(?:Z|[+-]\d\d:?\d\d)?\]? ?"
+)
+# CI services may put the job and the step before the time.
+_LINE_PREFIX = regex(rf"\n(?:[^\t\n]{{1,100}}\t[^\t\n]{{1,100}}\t)?{TIMESTAMP}")
+_ALARMS = (
+    "err", "fail", "fatal", "panic", "exception", "traceback", "assert", "exit", "passed", "passing",
+    "denied", "not found", "no such", "cannot", "could not", "unable", "timed out", "killed",
+    "abort", "fault", "expected", "undefined", "refused", "not ok", "\ne  ", "\nran ", "\nok",
+    "critical", "warn", "\u25cf", "\u2715", "\u2716", "\u2717", "\u00d7", "test result", "# pass",
+)  # fmt: skip
+_PASSING = regex(
+    r"^\W{0,12}(?:PASS(?:ED)?|SKIP(?:PED)?|XFAIL|ok \d+|RUN|PAUSE|CONT|OK \])(?:\b|\s)"
+    r"|^\s*[\u2713\u2714\u221a\u25cb]|\s(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ?(?:ok|ignored|skipped.*)$"
+    r"|^ok  \t"
+)
+_EXIT = regex(
+    r"exit(?:ed|ing)?(?: with)?(?: (?:exit|error))? (?:code|status):? ?[1-9]|^##\[error\]"
+    r"|\*\*\* .{0,200}Error \d|\bKilled\b|Segmentation fault|core dumped|BUILD FAIL"
+)
+_SUMMARY = regex(
+    r"\b\d+ (?:tests? |examples?, \d+ )?(?:failed|passed|failing|passing|failures?|errors?|problems?)\b"
+    r"|^Ran \d+ test|^(?:OK|FAILED)(?: \(|$)|^test result:|Tests run: \d|^[#\u2139] (?:pass|fail) \d"
+)
+_FAILURE = regex(
+    r"(?<![\w/.=-])(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|ERR!|Failed$|Traceback|panicked|not ok)"
+    r"(?![\w/=-])|(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| \w+\d)?(?::|  )|^\s*error "
+    r"|\w(?:Error|Exception|Failure)(?::|$| \[)|^E {2,}\S|^\s*[\u25cf\u2715\u2716\u2717\u00d7] "
+    r"|^_{3,} .* _{3,}$|^\s*\d+\) \S|level=(?:error|fatal)|undefined reference"
+)
+_TROUBLE = regex(
+    r"(?<![\w/.-])(?:errors?|fail(?:ed|s|ure)?|denied|not found|no such|cannot|could not|unable to"
+    r"|timed out|abort(?:ed)?|expected|refused|exception|assertion)(?![\w/=(-])",
+    re.IGNORECASE,
+)
+_WARNING = regex(r"\bwarn(?:ing)?\b|\w+Warning:", re.IGNORECASE)
+_LIBRARY_FRAME = regex(
+    r"^\s*(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules|node:internal"
+    r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun|org\.junit)\."
+)
+_LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
+_LONGEST_READ = 300  # characters of a line that the patterns look at
+_MOST_JUDGED = 60  # lines of one shape; the rest take no part in a failure block
+_BLOCK_LINES = 40
+ROUTINE = 0.0  # the score of a line that never shows
+
+# Digits and the letters of hexadecimal go, so that lines which differ in ids have one shape.
+_VARYING = b"0123456789abcdef"
+_WORDS = bytes(byte if chr(byte).isalpha() else 32 for byte in range(256))
+
+
+def shapes_of(text: str) -> list[bytes]:
+    return text.encode("ascii", "ignore").translate(None, _VARYING).split(b"\n")
+
+
+class Ranking:
+    """`scores[i]` for line i. `kinds[i]` is the same for lines that open in the same way."""
+
+    def __init__(self, text: str) -> None:
+        body = _LINE_PREFIX.sub("\n", "\n" + text.removesuffix("\n"))[1:]
+        self._lines = body.split("\n")
+        distinct: dict[bytes, bytes] = {}
+        self._shapes = [distinct.setdefault(shape, shape) for shape in shapes_of(body)]
+        self._counts = Counter(self._shapes)
+        opening = {shape: _opening(shape) for shape in distinct}
+        self.kinds = [opening[shape] for shape in self._shapes]
+        self.scores = self._by_rarity()
+        self._weigh_alarms(body)
+        self._weigh_ends()
+        del self._lines, self._shapes, self._counts
+
+    def _by_rarity(self) -> list[float]:
+        kind_counts = Counter(self.kinds)
+        scores = []
+        met: Counter[bytes] = Counter()
+        for shape, kind, line in zip(self._shapes, self.kinds, self._lines):
+            met[shape] = nth = met[shape] + 1
+            count = self._counts[shape]
+            if (nth > 1 and count > 4) or not line.strip():
+                scores.append(ROUTINE)
+            elif count > 4:  # the first of many stands for the rest
+                scores.append(3.0 if count * 20 > len(self._lines) else 1.5)
+            else:
+                scores.append((1 + 9 / kind_counts[kind] ** 0.5) / nth / (1 + len(line) / 300))
+        return scores
+
+    def _alarmed_lines(self, body: str) -> list[int]:
+        lowered = "\n" + body.replace("\u0130", "i").lower()
+        starts = list(accumulate(len(line) + 1 for line in self._lines))
+        found: set[int] = set()
+        for word in _ALARMS:
+            position = lowered.find(word)
+            while position >= 0:
+                index = bisect_right(starts, position - (word[0] != "\n"))
+                found.add(index)
+                position = lowered.find(word, starts[index])
+        return sorted(found)
+
+    def _weigh_alarms(self, body: str) -> None:
+        met: Counter[bytes] = Counter()
+        met_kinds: Counter[tuple[bytes, float]] = Counter()
+        alarmed = self._alarmed_lines(body)
+        last_of_shape = {self._shapes[index]: index for index in alarmed}
+        for index in alarmed:
+            shape = self._shapes[index]
+            met[shape] += 1
+            is_last = last_of_shape[shape] == index
+            if met[shape] > _MOST_JUDGED and not is_last:
+                continue
+            weight = _weight(self._lines[index][:_LONGEST_READ])
+            if weight < 0:
+                self.scores[index] = ROUTINE
+            if weight <= 0:
+                continue
+            kind = (self.kinds[index], weight)
+            met_kinds[kind] += 1
+            repeats = 1 if is_last and weight > 60 else met[shape]
+            lateness = 0.75 + 0.25 * index / len(self._lines)
+            crowding = 1 if is_last and weight > 60 else met_kinds[kind] ** 0.35
+            score = weight * lateness / repeats / crowding
+            self._raise(index, score)
+            if weight >= 50:
+                self._spread(index, score, leading=weight == 100)
+
+    def _raise(self, index: int, score: float) -> None:
+        if score > self.scores[index]:
+            self.scores[index] = score
+
+    def _spread(self, index: int, score: float, leading: bool) -> None:
+        """A failure is explained by what follows it, and an exit by what led up to it."""
+        for step, reach in ((1, 4 if leading else _BLOCK_LINES), (-1, 25 if leading else 6)):
+            if score < 8:
+                reach = min(reach, 2)
+            share, in_library = 0.62, False
+            for near in range(index + step, index + step * (reach + 1), step):
+                if not 0 <= near < len(self._lines):
+                    break
+                line = self._lines[near][:_LONGEST_READ]
+                if _PASSING.search(line):
+                    break
+                # Python prints each frame's source under it.
+                under_frame = in_library and step == 1 and line.startswith("    ")
+                in_library = bool(_LIBRARY_FRAME.search(line)) or (
+                    under_frame and "at " not in line
+                )
+                if in_library:
+                    self.scores[near] = min(self.scores[near], ROUTINE)
+                    continue
+                common = self._counts[self._shapes[near]]
+                located = 1.4 if _LOCATION.search(line) else 1
+                self._raise(near, score * share * located / (1 + common / 40))
+                share *= 0.95 if line[:1] in " \t" or leading else 0.85
+
+    def _weigh_ends(self) -> None:
+        count = len(self._lines)
+        for index in range(min(2, count)):
+            self._raise(index, 20 / (index + 1))
+        for distance in range(min(12, count)):
+            index = count - 1 - distance
+            if distance < 2 or self.scores[index] > ROUTINE:
+                self._raise(index, 70 / (1 + distance))
+
+
+def _opening(shape: bytes) -> bytes:
+    return b" ".join(shape[:60].translate(_WORDS).split()[:2])
+
+
+def _weight(line: str) -> float:
+    """Negative for a passing test, whatever its name says."""
+    if _EXIT.search(line):
+        return 100
+    if _PASSING.search(line):
+        return -1
+    if _SUMMARY.search(line):
+        return 90
+    if _FAILURE.search(line):
+        return 60
+    if _WARNING.search(line):
+        return 9
+    return 18 if _TROUBLE.search(line) else 0
+
+
+def is_passing(line: str) -> bool:
+    return _PASSING.search(line[:_LONGEST_READ]) is not None

@@ -1,0 +1,1 @@
+"""Checks for CI. They drive a `Distiller` through its public methods, as a harness would."""

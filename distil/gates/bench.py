@@ -1,0 +1,133 @@
+"""Tokens saved, by kind and by harness, with limits that make the measurement a gate."""
+
+from __future__ import annotations
+
+import heapq
+import json
+import os
+import time
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+from distil.errors import PathError, UsageError
+from distil.gates.inputs import Sample
+from distil.gates.replay import figures, replay, saving
+from distil.gates.report import Report
+from distil.gates.trial import Pair, Trial, attempt, history_pairs
+from distil.repository.files import read_text
+from distil.tokens import best_counter
+
+ALL = "all"
+_LARGEST_SHOWN = 8
+# Percentage points by which a figure may be worse than the baseline, and which way is worse.
+_TOLERANCES = {"saving_percent": -0.5, "net_saving_percent": -0.5, "extra_steps_percent": 0.1}
+
+
+class Limits(NamedTuple):
+    min_saving: float | None = None
+    max_extra_steps: float | None = None
+    baseline: dict[str, Any] | None = None
+
+
+def read_baseline(path: str) -> dict[str, Any]:
+    try:
+        baseline = json.loads(read_text(os.path.realpath(path), path).removeprefix("\ufeff"))
+    except ValueError:
+        baseline = None
+    if not isinstance(baseline, dict) or not {"kind", "harness"} & set(baseline):
+        raise PathError(f"{path} is not a report from distil bench --json")
+    return baseline
+
+
+def bench(trial: Trial, limits: Limits) -> tuple[Report, list[Pair]]:
+    """The report, and the largest results that were changed."""
+    count, tokenizer = best_counter()
+    report = Report("bench", facts={"tokenizer": tokenizer})
+    distiller = trial.distiller()
+    kinds: dict[str, Counter[str]] = defaultdict(Counter)
+    harnesses: dict[str, Counter[str]] = defaultdict(Counter)
+    largest: list[Pair] = []
+    seconds = characters = 0.0
+    for item in trial.each():
+        with attempt(report, item.name):
+            started = time.perf_counter()
+            if isinstance(item, Sample):
+                digest = distiller.digest(item.text, path=item.name)
+                seconds += time.perf_counter() - started
+                pairs = [Pair(item.name, item.text, digest.text)]
+                kinds[digest.kind].update(
+                    inputs=1, before=count(item.text), after=count(digest.text)
+                )
+            else:
+                digested = distiller.digest_messages(item.messages)
+                seconds += time.perf_counter() - started
+                pairs = history_pairs(item, digested)
+                harnesses[item.harness].update(
+                    replay(item.messages, [p.view for p in pairs], count)
+                )
+            characters += sum(len(pair.original) for pair in pairs)
+            changed = [pair for pair in pairs if pair.view != pair.original]
+            largest = heapq.nlargest(
+                _LARGEST_SHOWN, largest + changed, key=lambda p: len(p.original)
+            )
+    _tabulate(report, kinds, harnesses)
+    report.facts["million_characters_a_second"] = round(characters / max(seconds, 1e-9) / 1e6, 2)
+    _apply(report, limits)
+    return report, largest
+
+
+def _with_total(groups: dict[str, Counter[str]]) -> list[tuple[str, Counter[str]]]:
+    return [*sorted(groups.items()), (ALL, sum(groups.values(), Counter()))] if groups else []
+
+
+def _tabulate(
+    report: Report, kinds: dict[str, Counter[str]], harnesses: dict[str, Counter[str]]
+) -> None:
+    for kind, totals in _with_total(kinds):
+        report.tables.setdefault("kind", {})[kind] = {
+            "inputs": totals["inputs"],
+            "tokens_before": totals["before"],
+            "tokens_after": totals["after"],
+            "saving_percent": saving(totals["before"], totals["after"]),
+        }
+    for harness, totals in _with_total(harnesses):
+        report.tables.setdefault("harness", {})[harness] = {**figures(totals)}
+
+
+def _apply(report: Report, limits: Limits) -> None:
+    totals = {
+        name: float(value or 0) for t in report.tables.values() for name, value in t[ALL].items()
+    }
+    for name, about in (("saving_percent", "single texts"), ("net_saving_percent", "histories")):
+        if limits.min_saving is not None and totals.get(name, 100) < limits.min_saving:
+            report.fail(about, f"saving is {totals[name]:.1f}%, under {limits.min_saving:g}%")
+    if limits.max_extra_steps is not None:
+        extra = totals.get("extra_steps_percent")
+        if extra is None:
+            raise UsageError("--max-extra-steps needs histories, and the inputs have none")
+        if extra > limits.max_extra_steps:
+            report.fail(
+                "histories", f"extra steps are {extra:.1f}%, over {limits.max_extra_steps:g}%"
+            )
+    if limits.baseline is not None:
+        _compare(report, limits.baseline)
+
+
+def _compare(report: Report, baseline: dict[str, Any]) -> None:
+    if baseline.get("tokenizer") != report.facts["tokenizer"]:
+        raise UsageError(
+            f"the baseline's token counts are {baseline.get('tokenizer')} and these are"
+            f" {report.facts['tokenizer']}: use the [bench] extra for both or for neither"
+        )
+    for table in ("kind", "harness"):
+        for row, old in baseline.get(table, {}).items():
+            new = report.tables.get(table, {}).get(row)
+            if new is None:
+                report.fail(f"{table} {row}", "the baseline has it, but this run does not")
+                continue
+            for name in _TOLERANCES.keys() & old.keys():
+                value = float(new[name] or 0)
+                if (value - old[name]) / _TOLERANCES[name] > 1:
+                    report.fail(
+                        f"{table} {row}", f"{name} is {value}; the baseline has {old[name]}"
+                    )

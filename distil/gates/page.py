@@ -1,0 +1,92 @@
+"""The bench report as one self-contained page. Every string in it is escaped, and it has no script."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+
+from distil import markers
+from distil.gates.report import Report
+from distil.gates.trial import Pair
+from distil.unwrap.document import unwrap, without_colours
+
+_MOST_LINES = 3000
+_LONGEST_LINE = 2000
+_HEAD = """<!doctype html>
+<html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>distil bench</title>
+<style>
+:root { color-scheme: light dark; font: 15px system-ui, sans-serif }
+body { max-width: 90rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; margin: 1rem 0 }
+th, td { padding: .2rem .7rem; text-align: right; border-bottom: 1px solid #8884 }
+th:first-child, td:first-child { text-align: left }
+.chart { display: grid; grid-template-columns: max-content minmax(0, 32rem) max-content; gap: .3rem .8rem }
+.track { background: #8882 } .bar { background: #2a7ab0; height: 100% }
+.sides { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); gap: 0 1rem }
+pre { margin: 0; padding: .5rem; max-height: 34rem; overflow: auto; border: 1px solid #8886; font-size: 12px }
+mark { background: #f5b94266; color: inherit }
+summary { cursor: pointer; margin: .6rem 0; overflow-wrap: anywhere }
+</style>
+"""
+
+
+def page(report: Report, largest: list[Pair]) -> str:
+    parts = [_HEAD, f"<h1>distil {escape(report.verdict())}</h1>"]
+    parts.append("<p>Context saved, in tokens. No model was run.</p>")
+    parts += _chart(report, "kind", "saving_percent", "Saving by kind")
+    parts += _chart(report, "harness", "net_saving_percent", "Net saving by harness")
+    for heads, *rows in report.grids():
+        parts += ["<table>", _row("th", heads), *(_row("td", row) for row in rows), "</table>"]
+    parts += [f"<p>{escape(line)}</p>" for line in report.closing_lines()]
+    parts.append(
+        "<h2>The largest results</h2><p>Folded lines and markers are <mark>marked</mark>.</p>"
+    )
+    for index, pair in enumerate(largest):
+        sizes = f"{len(pair.original):,} to {len(pair.view):,} characters"
+        parts += [
+            f"<details{' open' * (index == 0)}><summary>{escape(pair.name)}: {sizes}</summary>",
+            '<div class="sides"><b>Original</b><b>View</b>',
+            f"<pre>{''.join(_original(pair))}</pre><pre>{''.join(_view(pair))}</pre></div></details>",
+        ]
+    return "\n".join([*parts, "</html>\n"])
+
+
+def _row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _chart(report: Report, table: str, column: str, title: str) -> Iterator[str]:
+    if table not in report.tables:
+        return
+    yield f'<h2>{title}</h2><div class="chart">'
+    for row, cells in report.tables[table].items():
+        percent = float(cells[column] or 0)
+        bar = f'<div class="track"><div class="bar" style="width: {max(0, percent)}%"></div></div>'
+        yield f"<span>{escape(row)}</span>{bar}<span>{percent:.1f}%</span>"
+    yield "</div>"
+
+
+def _original(pair: Pair) -> Iterator[str]:
+    document = unwrap(pair.original, pair.first_line)
+    folded: set[int] = set()
+    for _, _, handle in pair.markers():
+        address = markers.parse_address(handle.partition(":")[2])
+        for section in document.sections:
+            folded.update(section.row + index for index in section.lines_at(address))
+    lines = without_colours(document.raw).split("\n")
+    for row, line in enumerate(lines[:_MOST_LINES]):
+        text = escape(line[:_LONGEST_LINE]) + " [line cut]" * (len(line) > _LONGEST_LINE)
+        yield f"<mark>{text}</mark>\n" if row in folded else text + "\n"
+    if len(lines) > _MOST_LINES:
+        yield f"<i>[{len(lines) - _MOST_LINES:,} more lines are not on this page]</i>"
+
+
+def _view(pair: Pair) -> Iterator[str]:
+    done = 0
+    for start, end, _ in pair.markers():
+        yield f"{escape(pair.view[done:start])}<mark>{escape(pair.view[start:end])}</mark>"
+        done = end
+    yield escape(pair.view[done:])

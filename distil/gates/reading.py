@@ -1,0 +1,44 @@
+"""How the gates read an original. It shares no code with the parsers that it checks."""
+
+from __future__ import annotations
+
+import json
+import re
+
+_COLOUR = re.compile(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+_SPELLED_COLOUR = re.compile(r"\^\[\[[0-9;]*m")
+_JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+GUTTER = re.compile(r"^ *\d+(?:\t|\u2192| ?\| ?|: ?|  ?|$)", re.MULTILINE)
+_C_COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*"
+_HASH_COMMENT = r"#[^\n]*"
+_DOCSTRING = r"[rRuU]?(?:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z))"
+_STRING = r"(?P<string>\"(?:[^\"\\\n]|\\.){0,4000}\"|'(?:[^'\\\n]|\\.){0,4000}')"
+_COMMENTS = {
+    "python": rf"{_HASH_COMMENT}|{_DOCSTRING}|^[ \t]*[rR]?[\"'][^\n]*[\"']$|{_STRING}",
+    "ruby": rf"{_HASH_COMMENT}|^=begin.*?^=end",
+    "php": rf"{_C_COMMENT}|{_HASH_COMMENT}",
+}
+
+
+def readable(text: str, header: str = "") -> str:
+    """Without colours and carriage returns, and with output in JSON strings decoded."""
+    if "JSON string decoded" in header:
+        text = _JSON_STRING.sub(_decoded, text)
+    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = _SPELLED_COLOUR.sub("", text) if "^[[" in text else text
+    return text.replace("\r\n", "\n").replace("\ufeff", "")
+
+
+def _decoded(string: re.Match[str]) -> str:
+    value = json.loads(string[0], strict=False)
+    return f"\n{value}\n" if value.count("\n") >= 2 else string[0]
+
+
+def without_comments(text: str, header: str) -> str:
+    """Generous: it may also take what only looks like a comment. The header names the languages."""
+    languages = re.findall(r"\w+", header.partition(": ")[2].partition(" skeleton")[0])
+    for pattern in {_COMMENTS.get(language, _C_COMMENT) for language in languages}:
+        text = re.sub(
+            pattern, lambda m: m.groupdict().get("string") or " ", text, flags=re.M | re.S
+        )
+    return text

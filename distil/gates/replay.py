@@ -1,0 +1,173 @@
+"""Net saving and extra steps, by replaying a recorded history against its views.
+
+A step needs the lines and identifiers that it quotes from earlier tool results. For each that is
+not visible, it pays for a call and for the hidden lines around it. Text that was read only for
+understanding leaves no trace, so the extra steps are a lower bound.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from distil.conversation.conversation import EXPAND_CALL_TOKENS
+from distil.conversation.events import Call, Event, Result
+from distil.conversation.messages import field, read_messages
+from distil.values import TokenCounter
+
+TOOL_DEFINITION_TOKENS = 150
+CACHE_WRITE, CACHE_READ = 1.25, 0.1  # prices, with an uncached input token as 1
+_SHORTEST_QUOTE = 16
+_NUMBER = re.compile(r"\s*\d+(?:\t|\u2192|: ?| ?\| ?)")
+_WORD = re.compile(r"\b[A-Za-z_]\w{5,}")
+_CODE_LIKE = re.compile(r"_|[a-z][A-Z]|[A-Z]\d")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ESCAPE = re.compile(r'\\[nt"\\]')
+
+
+def _as_read(text: str) -> str:
+    text = _COLOUR.sub("", text)
+    mostly_escaped = text.count("\\n") > text.count("\n")
+    return (
+        _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), text) if mostly_escaped else text
+    )
+
+
+def _content(line: str) -> str:
+    number = _NUMBER.match(line)
+    return line[number.end() if number else 0 :].strip()
+
+
+def _quotes(text: str) -> list[str]:
+    found = {word for word in _WORD.findall(text) if _CODE_LIKE.search(word)}
+    for line in map(_content, text.split("\n")):
+        quote = line if " " in line else line.rsplit("/", 1)[-1]
+        if len(quote) >= _SHORTEST_QUOTE:
+            found.add(quote)
+    return sorted(found)
+
+
+def _leaves(value: Any) -> list[str]:
+    if isinstance(value, (dict, list)):
+        inner = value.values() if isinstance(value, dict) else value
+        return [leaf for item in inner for leaf in _leaves(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _words_of(event: Event) -> str:
+    if not isinstance(event, Call):
+        return event.text
+    try:
+        arguments = (
+            json.loads(event.arguments) if isinstance(event.arguments, str) else event.arguments
+        )
+    except ValueError:
+        arguments = event.arguments
+    return "\n".join(_leaves(arguments))
+
+
+def _turns(messages: Sequence[Any]) -> Iterator[tuple[bool, str, list[str]]]:
+    """For each turn: whether it is the model's, its words, and its tool results."""
+    events: dict[object, list[Event]] = {}
+    for event, place in read_messages(messages):
+        events.setdefault(place[0], []).append(event)
+
+    def turn_of(index: int) -> object:
+        """Responses and Claude Code spread one step of the model over several items."""
+        message = messages[index]
+        is_call = any(isinstance(event, Call) for event in events.get(index, ()))
+        speaks = field(message, "role") in ("assistant", "model")
+        if (is_call or speaks) and field(message, "type"):
+            return "model"
+        return ("model", index) if speaks else index
+
+    for turn, indexes in groupby(range(len(messages)), turn_of):
+        words, results = [], []
+        for index in indexes:
+            if field(messages[index], "role") in ("system", "developer"):
+                words += _leaves(field(messages[index], "content"))
+            for event in events.get(index, ()):
+                (results if isinstance(event, Result) else words).append(_words_of(event))
+        yield not isinstance(turn, int), "\n".join(words), results
+
+
+def _hidden_around(quote: str, original: str, view: str) -> str:
+    lines = original.split("\n")
+    at = next(index for index, line in enumerate(lines) if quote in line)
+
+    def stop(indexes: range) -> int:
+        for index in indexes:
+            line = _content(lines[index])
+            if len(line) >= _SHORTEST_QUOTE and line in view:
+                return index
+        return indexes.stop
+
+    return "\n".join(lines[stop(range(at - 1, -1, -1)) + 1 : stop(range(at + 1, len(lines)))])
+
+
+class _Bill:
+    """Input cost when each request reads the one before it from the cache."""
+
+    def __init__(self, fresh: int) -> None:
+        self.fresh, self._cached, self.cost = fresh, 0, 0.0
+
+    def request(self) -> None:
+        self.cost += CACHE_READ * self._cached + CACHE_WRITE * self.fresh
+        self._cached, self.fresh = self._cached + self.fresh, 0
+
+
+def replay(
+    messages: Sequence[Any], views: Sequence[str], count: TokenCounter, ranged: bool = True
+) -> Counter[str]:
+    """`views` has the text sent for each result. Without `ranged`, only wholes can be expanded."""
+    totals = Counter(overhead=TOOL_DEFINITION_TOKENS)
+    before, after = _Bill(0), _Bill(TOOL_DEFINITION_TOKENS)
+    remaining = iter(views)
+    results: list[tuple[str, str]] = []
+    known = delivered = ""  # what the model has seen or said, and what the tools returned
+    for is_step, words, originals in _turns(messages):
+        if is_step:
+            recovered = 0
+            for quote in _quotes(words):
+                if quote not in known and quote in delivered:
+                    original, view = next(pair for pair in results[::-1] if quote in pair[0])
+                    lines = _hidden_around(quote, original, view) if ranged else original
+                    recovered += count(lines) + EXPAND_CALL_TOKENS
+                    known += "\n" + lines
+            if recovered:
+                after.request()
+                after.fresh += recovered
+            before.request()
+            after.request()
+            totals.update(steps=1, extra=bool(recovered), overhead=recovered)
+        known += "\n" + words
+        spoken = count(words)
+        sizes = Counter[str]()
+        for original, view in zip(originals, remaining):
+            sizes.update(original=count(original), sent=count(view))
+            results.append((_as_read(original), _as_read(view)))
+            delivered += "\n" + results[-1][0]
+            known += "\n" + results[-1][1]
+        totals.update(sizes)
+        before.fresh += spoken + sizes["original"]
+        after.fresh += spoken + sizes["sent"]
+    totals.update(cost_before=round(before.cost), cost_after=round(after.cost))
+    return totals
+
+
+def saving(before: int, after: int) -> float:
+    return round(100 - 100 * after / before, 2) if before else 0.0
+
+
+def figures(totals: Counter[str]) -> dict[str, float]:
+    return {
+        "tokens_before": totals["original"],
+        "tokens_after": totals["sent"],
+        "net_saving_percent": saving(totals["original"], totals["sent"] + totals["overhead"]),
+        "extra_steps_percent": round(100 * totals["extra"] / max(1, totals["steps"]), 2),
+        "cached_input_saving_percent": saving(totals["cost_before"], totals["cost_after"]),
+    }

@@ -1,0 +1,116 @@
+"""A gate's run: its inputs, and the distiller under test on scratch stores."""
+
+from __future__ import annotations
+
+import copy
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from distil import markers
+from distil.conversation.calls import interpret
+from distil.conversation.events import Call, Result
+from distil.conversation.messages import read_messages
+from distil.distiller import Distiller
+from distil.gates.inputs import History, Input, Sample, results_of
+from distil.gates.report import Report
+from distil.store.protocol import Store
+from distil.store.sqlite import SQLiteStore
+
+Factory = Callable[[Store], Distiller]
+
+
+def plain_distiller(store: Store) -> Distiller:
+    return Distiller(store=store)
+
+
+class Pair(NamedTuple):
+    """An original, and what the model would be sent for it."""
+
+    name: str
+    original: str
+    view: str
+    first_line: int = 1  # as the call numbered it
+
+    @property
+    def header(self) -> str:
+        return self.view.partition("\n")[0] if self.view != self.original else ""
+
+    @property
+    def handle(self) -> str | None:
+        header = markers.HEADER.match(self.header)
+        return header[1] if header else None
+
+    def markers(self) -> Iterator[tuple[int, int, str]]:
+        """The span in the view and the handle of each fold. The original may quote a marker."""
+        for match, address, _ in markers.read_markers(self.view) if self.handle else ():
+            if match[0] not in self.original:
+                yield *match.span(), f"{self.handle}:{address}"
+
+
+class Trial:
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        factory: Factory = plain_distiller,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> None:
+        self.inputs = inputs
+        self._factory = factory
+        self._progress = progress
+        self._folder = tempfile.TemporaryDirectory(prefix="distil-gate-")
+        self._stores: list[SQLiteStore] = []
+
+    def __enter__(self) -> Trial:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for store in self._stores:
+            store.close()
+        self._folder.cleanup()
+
+    def distiller(self, store: str = "main") -> Distiller:
+        """A new distiller, on a scratch store that it opens afresh."""
+        self._stores.append(SQLiteStore(os.path.join(self._folder.name, f"{store}.db")))
+        if len(self._stores) > 16:
+            self._stores.pop(0).close()  # it reopens if it is used again
+        return self._factory(self._stores[-1])
+
+    def each(self) -> Iterator[Input]:
+        for done, item in enumerate(self.inputs, 1):
+            yield item
+            self._progress(done, len(self.inputs))
+
+
+@contextmanager
+def attempt(report: Report, name: str) -> Iterator[None]:
+    """Whatever the distiller under test raises is a failure of that input."""
+    try:
+        yield
+    except Exception as error:
+        report.fail(name, f"{type(error).__name__}: {error}")
+
+
+def pairs_of(distiller: Distiller, item: Input) -> list[Pair]:
+    if isinstance(item, Sample):
+        return [Pair(item.name, item.text, distiller.digest(item.text, path=item.name).text)]
+    return history_pairs(item, distiller.digest_messages(copy.deepcopy(item.messages)))
+
+
+def history_pairs(history: History, digested: Sequence[object]) -> list[Pair]:
+    originals, views = results_of(history.messages), results_of(digested)
+    if len(views) != len(originals):
+        raise ValueError(f"{len(originals)} tool results became {len(views)}")
+    calls: dict[str, Call] = {}
+    pairs: list[Pair] = []
+    for event, _ in read_messages(history.messages):
+        if isinstance(event, Call):
+            calls[str(event.id)] = event
+        elif isinstance(event, Result):
+            call = calls.get(str(event.call_id))
+            first_line = interpret(call.tool, call.arguments).first_line if call else 1
+            name = f"{history.name}, result {len(pairs) + 1}"
+            pairs.append(Pair(name, event.text, views[len(pairs)], first_line))
+    return pairs

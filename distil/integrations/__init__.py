@@ -1,0 +1,1 @@
+"""One thin file for each framework, and the MCP server. Each needs its own extra."""

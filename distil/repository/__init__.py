@@ -1,0 +1,1 @@
+"""Two-tier reading of files on disk: a skeleton to orient by, then exact lines."""

@@ -1,0 +1,49 @@
+"""Reading one file safely."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from distil.core.compressor import LARGEST_TEXT
+from distil.errors import PathError
+
+
+def decode(data: bytes) -> str:
+    """Any bytes, in a form that `encode` turns back exactly."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # a surrogate that no file gave
+        return text.encode("utf-8", "surrogatepass")
+
+
+def resolve(path: str | os.PathLike[str], root: str | None) -> str:
+    """The real path. With a root, it is relative to the root and must lie inside it."""
+    try:
+        real = os.path.realpath(os.path.join(root or "", path))
+        inside = root is None or os.path.commonpath([root, real]) == root
+    except ValueError as error:
+        raise PathError(f"{os.fspath(path)[:200]!r} is not a usable path: {error}") from None
+    if not inside:
+        raise PathError(f"{os.fspath(path)} is outside the root: give a path inside it")
+    return real
+
+
+def read_text(real: str, shown_as: str) -> str:
+    try:
+        # Checked before opening, which can act on a device, and after, in case it was swapped.
+        if stat.S_ISREG(os.stat(real).st_mode):
+            flags = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
+            with open(real, "rb", opener=lambda name, mode: os.open(name, mode | flags)) as file:
+                status = os.fstat(file.fileno())
+                if status.st_size > LARGEST_TEXT:
+                    raise PathError(f"{shown_as} is over the limit of {LARGEST_TEXT:,} bytes")
+                if stat.S_ISREG(status.st_mode):
+                    return decode(file.read())
+    except OSError as error:
+        raise PathError(f"cannot read {shown_as[:200]}: {error.strerror}") from None
+    raise PathError(f"{shown_as} is not a regular file")

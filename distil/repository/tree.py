@@ -1,0 +1,152 @@
+"""The skeleton of a directory."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Callable
+
+from distil import markers
+from distil.core.classify import Options, plan_section
+from distil.core.render import render
+from distil.errors import LimitError, PathError
+from distil.repository.files import read_text
+from distil.repository.survey import Survey, survey
+from distil.spans import EVERYTHING, count_note
+from distil.tokens import fitting_share
+from distil.unwrap.document import Section
+from distil.values import TokenCounter
+
+Progress = Callable[[int, int], None]  # files done, and files in all
+_LARGEST_FILE = 200_000  # characters of skeleton
+_MOST_MISSES = 12  # files in a row that are too large for what is left of the budget
+_BATCH = 16
+
+
+def describe_tree(
+    top: str,
+    options: Options,
+    budget: int | None,
+    count: TokenCounter,
+    progress: Progress | None,
+) -> str:
+    found = survey(top, options.focus, ranked=budget is not None)
+    tree = _Tree(top, found, options, count)
+    code = [path for path in found.paths if path in found.code]
+    if budget is not None:
+        return tree.fitted(code, int(budget * fitting_share(count)))
+    for done, (path, block) in enumerate(tree.blocks(code, options.level), 1):
+        if block:
+            tree.shown[path] = block
+        if progress:
+            progress(done, len(code))
+    return tree.text(set(found.paths), depth=EVERYTHING)
+
+
+def _plain(path: str) -> str:
+    """A name with spaces or line breaks must not read as several."""
+    return path if path.isprintable() and " " not in path else ascii(path)
+
+
+class _Tree:
+    def __init__(self, top: str, found: Survey, options: Options, count: TokenCounter) -> None:
+        self._top = top
+        self._found = found
+        self._options = options
+        self._count = count
+        self.shown: dict[str, str] = {}
+
+    def _block(self, path: str, level: str) -> str:
+        """Empty for a file that has nothing to show or cannot be parsed; its path still shows."""
+        try:
+            text = read_text(os.path.join(self._top, path), path)
+            section = Section(text.removeprefix("\ufeff").replace("\r\n", "\n"), 0, 1, 1)
+            options = self._options._replace(path=path, level=level)
+            planned = plan_section(section, options) if text.strip() else []
+            drafts = [(s, p.draft(_LARGEST_FILE if p.kind == "code" else 400)) for s, p in planned]
+        except (PathError, LimitError):
+            return ""
+        body = render(drafts, thin_gutters=False).body.rstrip()
+        detail = ", names only" if level == "names" else ""
+        return (
+            body
+            and f"## {_plain(path)} ({count_note(section.line_count, 'line')}{detail})\n{body}\n"
+        )
+
+    def blocks(
+        self, paths: Sequence[str], level: str, batch: int = 512
+    ) -> Iterator[tuple[str, str]]:
+        """Each thread waits on a worker process of its own, so all cores parse."""
+        from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            for start in range(0, len(paths), batch):
+                some = paths[start : start + batch]
+                yield from zip(some, pool.map(lambda path: self._block(path, level), some))
+
+    def text(self, named: set[str], depth: int) -> str:
+        skipped = ", ".join(f"{count} {why}" for why, count in sorted(self._found.skipped.items()))
+        clauses = [f"skeleton of {count_note(len(self._found.paths), 'file')}"]
+        clauses += [f"skipped {skipped}"] if skipped else []
+        clauses += [markers.LEGEND, "comments cut"] if self.shown else []
+        blocks = "".join(self.shown[path] for path in sorted(self.shown))
+        rest = "".join(self._listing(named, depth))
+        title = "## Other files\n" if blocks and rest else ""
+        return f"[{'; '.join(clauses)}]\n{blocks}{title}{rest}"
+
+    def _listing(self, named: set[str], depth: int) -> Iterator[str]:
+        """Files with no skeleton: by name, or else counted under their folder at a depth."""
+        names: dict[str, list[str]] = {}
+        counts: Counter[str] = Counter()
+        for path in sorted(set(self._found.paths) - set(self.shown)):
+            folder, _, name = path.rpartition("/")
+            if path in named:
+                names.setdefault(folder, []).append(_plain(name))
+            else:
+                counts["/".join(folder.split("/")[:depth])] += 1
+        for folder in sorted({*names, *counts}):
+            more = [f"(+{count_note(counts[folder], 'file')})"] if counts[folder] else []
+            yield f"{_plain(folder or '.')}/: {' '.join(names.get(folder, []) + more)}\n"
+
+    def fitted(self, code: list[str], limit: int) -> str:
+        """Folder counts and paths get up to a third; the top files then get the most detail."""
+        paths, count = self._found.paths, self._count
+        deepest = max((path.count("/") for path in paths), default=0)
+        depths = range(min(deepest, 8), 0, -1)
+        depth = next((d for d in depths if count(self.text(set(), d)) <= limit / 6), 0)
+        room = limit - count(self.text(self._most_paths(depth, limit // 3), depth))
+        spent = self._spend(code, self._options.level, room // 2)
+        if self._options.level != "names":
+            rest = [path for path in code if path not in self.shown]
+            spent += self._spend(rest, "names", room - spent)
+            self._spend([p for p in rest if p in self.shown], self._options.level, room - spent)
+        else:
+            self._spend([path for path in code if path not in self.shown], "names", room - spent)
+        while self.shown and count(self.text(set(), depth)) > limit:
+            self.shown.popitem()
+        text = self.text(self._most_paths(depth, limit), depth)
+        return text if count(text) <= limit else f"[{count_note(len(paths), 'file')}]\n"
+
+    def _most_paths(self, depth: int, limit: int) -> set[str]:
+        paths = self._found.paths
+        low, high = 0, min(len(paths), limit + len(self.shown))
+        while low < high:
+            middle = (low + high + 1) // 2
+            if self._count(self.text(set(paths[:middle]), depth)) <= limit:
+                low = middle
+            else:
+                high = middle - 1
+        return set(paths[:low])
+
+    def _spend(self, paths: Iterable[str], level: str, room: int) -> int:
+        """Show files at a level, in order, while they fit. Returns the tokens spent."""
+        spent = misses = 0
+        for path, block in self.blocks(list(paths), level, _BATCH):
+            cost = self._count(block) - self._count(self.shown.get(path, ""))
+            if block and spent + cost <= room:
+                self.shown[path] = block
+                spent, misses = spent + cost, 0
+            elif block and (misses := misses + 1) >= _MOST_MISSES:
+                break
+        return spent

@@ -1,0 +1,173 @@
+"""A tool result as sections of clean text, each of which knows its own line numbers."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from distil.errors import LimitError
+from distil.markers import Address
+from distil.patterns import regex
+from distil.unwrap import notices
+from distil.unwrap.gutters import find_runs
+from distil.unwrap.json_strings import split_json_envelope
+
+NOTICE = 0  # the part of a line that the harness wrote
+_UNNUMBERED = -1
+MOST_SECTIONS = 20_000
+# The second form is how CI services spell an escape character in a saved log.
+_COLOUR = regex(r"\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
+_SPELLED_COLOUR = regex(r"\^\[\[[0-9;]{0,40}m")
+
+
+class Section(NamedTuple):
+    """Whole lines with no gutter. A part is one file, or all the text that belongs to none."""
+
+    text: str
+    row: int  # lines of the document above it
+    first_line: int  # the number by which markers and `expand` know its first line
+    part: int
+    path: str | None = None
+    gutter: str = ""  # the separator that followed each line's number
+
+    @property
+    def line_count(self) -> int:
+        return self.text.count("\n") + (not self.text.endswith("\n"))
+
+    def lines_at(self, address: Address) -> range:
+        """The indexes of its lines that an address names. Part 0 counts the document's rows."""
+        if address.part not in (self.part, NOTICE):
+            return range(0)
+        top = self.row + 1 if address.part == NOTICE else self.first_line
+        return range(max(0, address.start - top), min(self.line_count, address.end + 1 - top))
+
+    def slice(self, start: int, end: int, lines_above: int) -> Section:
+        return self._replace(
+            text=self.text[start:end],
+            row=self.row + lines_above,
+            first_line=self.first_line + lines_above,
+        )
+
+
+class Document(NamedTuple):
+    raw: str  # the original; where output was inside a JSON string, with that decoded
+    sections: list[Section]
+    notes: tuple[str, ...]  # what was taken off, for the header
+
+
+def without_colours(text: str) -> str:
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    return _SPELLED_COLOUR.sub("", text) if "^[[0m" in text else text
+
+
+def unwrap(original: str, first_line: int = 1) -> Document:
+    """Split a result. `first_line` numbers text that has no numbers of its own."""
+    pieces = split_json_envelope(original)
+    notes = ["JSON string decoded"] if pieces else []
+    if pieces:
+        pieces[2::2] = [piece.lstrip("\n") for piece in pieces[2::2]]
+        pieces = [piece if piece.endswith("\n") else piece + "\n" for piece in pieces]
+    splitter = _Splitter(first_line)
+    for index, piece in enumerate(pieces or [original]):
+        text = without_colours(piece)
+        if len(text) < len(piece):
+            notes.append("colours cut")
+        if "\r" in text and "\r\n" in text:
+            text = text.replace("\r\n", "\n")
+            notes.append("CRLF shown as LF")
+        if pieces and index % 2 == 0:
+            splitter.notice(text)
+        else:
+            splitter.split(text.removeprefix("\ufeff"))
+    raw = "".join(pieces) if pieces else original
+    return Document(raw, splitter.finish(), tuple(dict.fromkeys(notes)))
+
+
+class _Splitter:
+    def __init__(self, first_line: int) -> None:
+        self._sections: list[Section] = []
+        self._row = 0
+        self._parts = 0
+        self._path: str | None = None
+        self._first_line = first_line
+        self._row_of_first_line: int | None = None
+        self._next_line: int | None = None  # within the current file, if there is one
+
+    def split(self, text: str) -> None:
+        start = notices.head_end(text, 0, len(text))
+        end = notices.tail_start(text, start, len(text))
+        self.notice(text[:start])
+        for header_start, header_end, path in notices.file_headers(text, start, end):
+            self._body(text, start, header_start)
+            start = notices.head_end(text, header_end, end)
+            self._path, self._next_line = path, 0 if path else None
+            self.notice(text[header_start:start])
+        self._body(text, start, end)
+        self.notice(text[end:])
+
+    def notice(self, text: str) -> None:
+        if not text:
+            return
+        if path := notices.named_path(text):
+            self._path = path
+            if self._parts or self._row_of_first_line is not None:
+                self._next_line = 0
+        if self._row_of_first_line is None:
+            self._first_line = notices.named_first_line(text) or self._first_line
+        self._add(text, 0, NOTICE)
+
+    def _body(self, text: str, start: int, end: int) -> None:
+        for cut_start, cut_end in notices.cuts(text, start, end):
+            if cut_start >= start:
+                self._lines(text, start, cut_start)
+                start = notices.head_end(text, min(cut_end, end), end)
+                self._add(text[cut_start:start], 0, NOTICE)
+        self._lines(text, start, end)
+
+    def _lines(self, text: str, start: int, end: int) -> None:
+        runs = find_runs(text, start, end) if start < end else []
+        for run in runs:
+            self._between_runs(text[start : run.start])
+            if not self._next_line or run.first < self._next_line:
+                self._parts += 1
+            self._next_line = run.first + self._add(run.text, run.first, self._parts, run.separator)
+            start = run.end
+        if runs:
+            self._between_runs(text[start:end])
+        elif self._next_line is None or (self._next_line and self._last_had_gutter()):
+            self._unnumbered(text[start:end])
+        elif start < end:
+            self._parts += not self._next_line
+            first = self._next_line or 1
+            self._next_line = first + self._add(text[start:end], first, self._parts)
+
+    def _last_had_gutter(self) -> bool:
+        return next((bool(s.gutter) for s in reversed(self._sections) if s.part > 0), False)
+
+    def _between_runs(self, text: str) -> None:
+        start = notices.head_end(text, 0, len(text))
+        end = notices.tail_start(text, start, len(text))
+        self.notice(text[:start])
+        self._unnumbered(text[start:end])
+        self.notice(text[end:])
+
+    def _unnumbered(self, text: str) -> None:
+        if text and self._row_of_first_line is None:
+            self._row_of_first_line = self._row
+        self._add(text, self._first_line + self._row - (self._row_of_first_line or 0), _UNNUMBERED)
+
+    def _add(self, text: str, first_line: int, part: int, gutter: str = "") -> int:
+        if not text:
+            return 0
+        if len(self._sections) >= MOST_SECTIONS:
+            raise LimitError(f"more than {MOST_SECTIONS:,} files or numbered runs")
+        self._sections.append(Section(text, self._row, first_line, part, self._path, gutter))
+        rows = text.count("\n")
+        self._row += rows
+        return rows
+
+    def finish(self) -> list[Section]:
+        return [
+            section._replace(part=self._parts + 1) if section.part == _UNNUMBERED else section
+            for section in self._sections
+        ]
