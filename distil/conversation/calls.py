@@ -44,6 +44,23 @@ class Request(NamedTuple):
     words: str = ""  # all of the arguments, to look for names in
     identity: str = ""  # equal for a repeated call
 
+    @property
+    def subject(self) -> str:
+        return self.path or self.identity
+
+    @property
+    def shows_file(self) -> bool:
+        """An editor's `view` lists folders too; their names seldom have a suffix. Logs are output."""
+        if self.action == EDIT or self.ranged:
+            return True
+        stem, _, suffix = file_name(self.path).rpartition(".")
+        is_source = suffix.isalnum() and not suffix.isdigit() and suffix != "log"
+        return self.action == READ and (self.path is None or (bool(stem) and is_source))
+
+
+def file_name(path: str | None) -> str:
+    return (path or "").replace("\\", "/").rpartition("/")[2]
+
 
 def strings_in(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
     if isinstance(value, str):

@@ -12,6 +12,7 @@ from distil import markers
 from distil.conversation.calls import OURS, Request, interpret
 from distil.conversation.events import Call, Event, Result, Said
 from distil.conversation.ledger import WHOLE, Ledger
+from distil.conversation.memory import Memory
 from distil.conversation.messages import Place, read_messages, replaced
 from distil.conversation.policy import Policy
 from distil.conversation.rules import Rules
@@ -58,7 +59,8 @@ class Conversation:
         self._restart()
 
     def _restart(self) -> None:
-        self._rules = Rules(self._compressor, self._policy)
+        self._memory = Memory()
+        self._rules = Rules(self._compressor, self._policy, self._memory)
         self._chain = repr(self._policy)  # then a hash of all that was said and sent
         self._calls: dict[str, tuple[str, Request]] = {}
         self._log: list[tuple[Event, str | None]] = []  # each event, and the text sent for it
@@ -89,7 +91,7 @@ class Conversation:
     def forget(self) -> None:
         """Tell it that history was dropped or summarised, so that no view refers back to it."""
         with self._lock:
-            self._rules.forget()
+            self._memory.forget()
             self._extend_chain("forget")
 
     def call_tool(self, name: str, arguments: object) -> str:
@@ -136,12 +138,12 @@ class Conversation:
         if isinstance(event, Result):
             return self._result(event).text
         if isinstance(event, Said):
-            self._rules.said(*event)
+            self._memory.said(*event)
             self._extend_chain(event.text, str(event.by_user))
         else:
             request = interpret(event.tool, event.arguments)
             self._calls[str(event.id)] = str(event.tool), request
-            self._rules.called(request)
+            self._memory.called(request)
             self._extend_chain(request.identity)
         return None
 
@@ -214,7 +216,7 @@ class Conversation:
                 document = _unwrapped(original)
             self._digests.append(digest)
         if document and (digest.reason != OUR_OWN or request.action == OURS):
-            self._rules.sent(request, document, text if digest.handle else None, failed)
+            self._memory.sent(request, document, text if digest.handle else None, failed)
 
     def _behind(self, output: str) -> Original | None:
         """The original that one of our views stands for. An expansion stands for nothing."""

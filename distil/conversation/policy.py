@@ -11,9 +11,9 @@ from distil.errors import UsageError
 
 # Tokens, by kind. Records and prose have no routine part to drop, so they get more room.
 DEFAULT_BUDGETS = {
-    "log": 1200,
-    "listing": 1000,
-    "search": 1500,
+    "log": 1000,
+    "listing": 800,
+    "search": 1200,
     "text": 3000,
     "diff": 4000,
     "json": 4000,

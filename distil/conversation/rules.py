@@ -2,215 +2,145 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import Optional
 
-from distil import markers
-from distil.code.languages import language_of_path
 from distil.conversation.calls import EDIT, READ, Request
+from distil.conversation.memory import Memory
 from distil.conversation.policy import Policy
-from distil.conversation.seen import Seen
+from distil.conversation.seen import Run, repeats_within
 from distil.core.archive import Original
 from distil.core.classify import AS_IT_IS, Options, Planned, plan_section
 from distil.core.compressor import Compressor
 from distil.core.views import View, fit, main_plan
-from distil.patterns import regex
+from distil.formats.folders import with_folders_once
 from distil.spans import Draft, Plan, fold_lines
 from distil.unwrap.document import NOTICE, Document, Section
 from distil.values import Digest
 
 LARGE_FILE = 6000  # unseen characters from which a whole-file read becomes a skeleton
-LARGE_RANGE = 250  # lines from which a range is a whole-file read in effect
+LARGE_RANGE = 250  # unseen lines from which a range is a whole-file read in effect
 CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
-_RECENT = 4
-_CODE_WORD = regex(r"`([\w.]{3,80})|\b(\w{1,80}(?:_|[a-z][A-Z])\w{0,80}|\w{3,80}(?=\())")
-_NAME = regex(r"\w{4,80}")
-_EDIT_FAILED = regex(
-    r"(?i)error|fail|not found|no replacement|did not (?:appear|match)|(?:could not|couldn't) find"
-    r"|no match|multiple occurrences|not unique"
-)
-_ARGUMENT_OR_PATH = regex(r"\S*[/\\]\S*|`[^`]*`")
+_MOST_CHARS_PER_TOKEN = 20
+
+_Piece = tuple[Section, Optional[Plan]]  # with a plan if it only refers back
 
 
 class Rules:
-    """All the state of one conversation that decides a view."""
-
-    def __init__(self, compressor: Compressor, policy: Policy) -> None:
+    def __init__(self, compressor: Compressor, policy: Policy, memory: Memory) -> None:
         self._compressor = compressor
         self._policy = policy
-        self._task_names: dict[str, None] = {}
-        self._recent: deque[str] = deque(maxlen=_RECENT)
-        self._numbers_needed = policy.keep_line_numbers
-        self.forget()
-
-    def forget(self) -> None:
-        self._seen = Seen()
-        self._failed_edits: set[str | None] = set()
-        self._withheld: dict[str, str] = {}  # by call, a result that we folded or referred back
-        self._unchanged: set[str] = set()  # calls made since the agent last wrote anything
-        self._hid_since_write = False
-
-    def said(self, text: str, by_user: bool) -> None:
-        if by_user:
-            self._task_names.update(dict.fromkeys(_code_words(text)))
-        else:
-            self._recent.append(" ".join(_code_words(text)))
-
-    def called(self, request: Request) -> None:
-        for text in request.written:
-            self._seen.wrote(text)
-        if request.writes:
-            self._unchanged.clear()
-            self._hid_since_write = False
-        elif request.action != READ:
-            self._recent.append(" ".join(_NAME.findall(request.words[:1000])))
-        self._numbers_needed |= request.edits_by_line
-
-    def sent(self, request: Request, document: Document, view: str | None, failed: bool) -> None:
-        """Take note of a result and, if it was digested, of the view that stood for it."""
-        self._seen.shown(document, view, request.path or request.identity)
-        notes = [note for _, _, note in markers.read_markers(view or "")]
-        self._withheld.pop(request.identity, None)
-        if notes:
-            self._withheld[request.identity] = document.raw
-            self._unchanged.add(request.identity)
-            self._hid_since_write |= any(note not in markers.REFERENCES for note in notes)
-        if request.action == EDIT and (failed or _reports_failure(document)):
-            self._failed_edits.add(request.path)
-        elif request.action in (READ, EDIT):
-            self._failed_edits -= self._failures_about(request)
-
-    def _failures_about(self, request: Request) -> set[str | None]:
-        name = _file_name(request.path)
-        return {p for p in self._failed_edits if not p or not name or _file_name(p) == name}
-
-    def _asks_again(self, request: Request, document: Document) -> bool:
-        if request.action != EDIT and (request.action == READ or request.ranged):
-            if self._failures_about(request):
-                return True
-        earlier = self._withheld.get(request.identity)
-        return earlier is not None and (
-            earlier == document.raw or request.identity in self._unchanged
-        )
+        self._memory = memory
 
     def digest(
         self, original: Original, document: Document, request: Request, forced: bool
     ) -> Digest:
-        again = self._asks_again(request, document) and not forced
-        subject = request.path or request.identity
-        pieces = [
-            piece
-            for section in document.sections
-            for piece in ([(section, None)] if again else self._without_seen(section, subject))
-        ]
-        is_file = request.action in (READ, EDIT) or request.ranged
-        wanted = again or (
-            (is_file or self._hid_since_write) and self._seen.asks_for_hidden(document)
+        memory, policy = self._memory, self._policy
+        again = not forced and memory.asks_again(request, document)
+        pieces: list[_Piece] = []
+        for section in document.sections:
+            refers = not again and section.part != NOTICE
+            pieces += _split(section, memory.seen.runs(section, request.subject) if refers else [])
+        may_hide = forced or not (
+            policy.hide_nothing or again or memory.asks_for_hidden(request, document)
         )
-        may_hide = forced or not (wanted or self._policy.hide_nothing)
-        thin = request.action in (READ, EDIT) and not (request.by_shell or self._numbers_needed)
-        options = Options(request.path, skeletons=False)
-        large = forced or self._is_whole_file(request, pieces)
+        large = forced or _is_whole_file(request, pieces)
+        by_harness = request.action in (READ, EDIT) and not request.by_shell
+        thin = by_harness and not (policy.keep_line_numbers or memory.edits_by_line)
         if may_hide and large and (planned := self._skeleton(document, request)):
-            budget = self._policy.budget_for("code")
-            view = fit(document, planned, budget, self._compressor.count_tokens, thin)
+            view = self._fit(document, planned, policy.budget_for("code"), thin)
             return self._compressor.publish(original, planned, view)
-        # A file that the agent reads keeps its spelling, since an edit must quote it.
-        verbatim = request.action in (READ, EDIT) and not large and _names_a_file(request)
-        planned = [
-            pair
-            for section, plan in pieces
-            for pair in (
-                [(section, plan or AS_IT_IS)]
-                if plan or verbatim
-                else plan_section(section, options)
-            )
-        ]
-        cuts = may_hide and (
-            large or not is_file or not _names_a_file(request) and not request.ranged
-        )
-        view = self._fit(document, planned, thin, cuts)
+        planned = [pair for piece in pieces for pair in _plan(piece, request, large)]
+        budget = None if policy.hide_nothing else CEILING
+        if may_hide and (large or not request.shows_file):
+            budget = policy.budget_for(main_plan(planned).kind)
+        view = self._whole(document, planned if again else _repeats(planned, request), budget, thin)
+        if view is None:
+            planned = [pair for piece in pieces for pair in _plan(piece, request, large=True)]
+            view = self._fit(document, planned, budget, thin)
         return self._compressor.publish(original, planned, view)
 
-    def _fit(self, document: Document, planned: list[Planned], thin: bool, cuts: bool) -> View:
-        """All of it if that is within the budget, and else the best of it."""
-        count = self._compressor.count_tokens
-        if self._policy.hide_nothing and not cuts:
-            return fit(document, planned, None, count, thin)
-        budget = self._policy.budget_for(main_plan(planned).kind) if cuts else CEILING
-        if sum(len(section.text) for section, plan in planned if not plan.reference) < 20 * budget:
-            whole = fit(document, planned, None, count, thin)
-            if len(whole.body) <= budget or count(whole.body) <= budget:
-                return whole
-        plannable = [
-            pair
-            for section, plan in planned
-            for pair in (
-                plan_section(section, Options(skeletons=False))
-                if plan is AS_IT_IS
-                else [(section, plan)]
-            )
-        ]
-        return fit(document, plannable, budget, count, thin)
+    def _fit(
+        self, document: Document, planned: list[Planned], budget: int | None, thin: bool
+    ) -> View:
+        return fit(document, planned, budget, self._compressor.count_tokens, thin)
 
-    def _without_seen(
-        self, section: Section, subject: str
-    ) -> Iterator[tuple[Section, Plan | None]]:
-        runs = self._seen.runs(section, subject) if section.part != NOTICE else []
-        if not runs:
-            yield section, None
-            return
-        lines = section.text.split("\n", runs[-1].last)
-        starts = [0, *accumulate(len(line) + 1 for line in lines)]
-        done = 0
-        for first, last, note in runs:
-            if first > done:
-                yield section.slice(starts[done], starts[first], done), None
-            piece = section.slice(starts[first], starts[last], first)
-            yield piece, _reference(piece.text, note)
-            done = last
-        if starts[done] < len(section.text):
-            yield section.slice(starts[done], len(section.text), done), None
-
-    def _is_whole_file(self, request: Request, pieces: list[tuple[Section, Plan | None]]) -> bool:
-        unseen = [section for section, plan in pieces if plan is None and section.part != NOTICE]
-        if sum(len(section.text) for section in unseen) < LARGE_FILE or request.action == EDIT:
-            return False
-        return not request.ranged or sum(section.line_count for section in unseen) >= LARGE_RANGE
+    def _whole(
+        self, document: Document, planned: list[Planned], budget: int | None, thin: bool
+    ) -> View | None:
+        """The view that hides nothing new, if it is within the budget."""
+        size = sum(len(section.text) for section, plan in planned if not plan.reference)
+        if budget and size > _MOST_CHARS_PER_TOKEN * budget:
+            return None
+        view = self._fit(document, planned, None, thin)
+        fits = not budget or len(view.body) <= budget
+        return view if fits or self._compressor.count_tokens(view.body) <= (budget or 0) else None
 
     def _skeleton(self, document: Document, request: Request) -> list[Planned] | None:
         if request.action != READ and request.ranged:
-            return None  # which lines of which file it chose cannot be told
-        focus = " ".join(["in:", *self._task_names, *self._recent])
-        options = Options(request.path, code_focus=focus)
+            return None  # of several commands, which one chose its lines cannot be told
+        options = Options(request.path, code_focus=self._memory.focus())
         planned = [pair for section in document.sections for pair in plan_section(section, options)]
         return planned if main_plan(planned).kind == "code" else None
+
+
+def _is_whole_file(request: Request, pieces: list[_Piece]) -> bool:
+    unseen = [section for section, plan in pieces if plan is None and section.part != NOTICE]
+    if sum(len(section.text) for section in unseen) < LARGE_FILE or request.action == EDIT:
+        return False
+    return not request.ranged or sum(section.line_count for section in unseen) >= LARGE_RANGE
+
+
+def _plan(piece: _Piece, request: Request, large: bool) -> list[Planned]:
+    section, reference = piece
+    if reference:
+        return [(section, reference)]
+    if section.part == NOTICE:
+        return [(section, with_folders_once(section.text, AS_IT_IS))]
+    # A file that the agent reads keeps its spelling, since an edit must quote it.
+    if request.shows_file and request.path and not large:
+        return [(section, AS_IT_IS)]
+    return plan_section(section, Options(request.path, skeletons=False))
+
+
+def _repeats(planned: list[Planned], request: Request) -> list[Planned]:
+    """In a command's output, say a repeated block of lines, or a long folder, only once."""
+    result = []
+    for section, plan in planned:
+        if (
+            request.shows_file
+            or plan.reference
+            or section.part == NOTICE
+            or plan.kind not in ("log", "text")
+        ):
+            result.append((section, plan))
+            continue
+        redraws = plan.kind == "log" and "\r" in section.text
+        for piece, reference in _split(section, [] if redraws else repeats_within(section)):
+            result.append(
+                (piece, reference or with_folders_once(piece.text, plan if redraws else AS_IT_IS))
+            )
+    return result
+
+
+def _split(section: Section, runs: list[Run]) -> Iterator[_Piece]:
+    if not runs:
+        yield section, None
+        return
+    lines = section.text.split("\n", runs[-1].last)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    done = 0
+    for first, last, note in runs:
+        if first > done:
+            yield section.slice(starts[done], starts[first], done), None
+        piece = section.slice(starts[first], starts[last], first)
+        yield piece, _reference(piece.text, note)
+        done = last
+    if starts[done] < len(section.text):
+        yield section.slice(starts[done], len(section.text), done), None
 
 
 def _reference(text: str, note: str) -> Plan:
     draft = Draft([fold_lines(text, 0, len(text), note)])
     return Plan("text", lambda allowance: draft, reference=True)
-
-
-def _code_words(text: str) -> list[str]:
-    return [quoted or bare for quoted, bare in _CODE_WORD.findall(text[:50_000])]
-
-
-def _file_name(path: str | None) -> str:
-    return (path or "").replace("\\", "/").rpartition("/")[2]
-
-
-def _names_a_file(request: Request) -> bool:
-    """An editor's `view` lists a folder too, and a folder's name seldom has a suffix."""
-    suffix = _file_name(request.path).rpartition(".")[2]
-    return (
-        request.action == EDIT
-        or bool(language_of_path(request.path))
-        or ("." in _file_name(request.path) and suffix.isalpha() and suffix != "log")
-    )
-
-
-def _reports_failure(document: Document) -> bool:
-    opening = document.raw[:300].lstrip().removeprefix("<returncode>").partition("\n")[0]
-    return _EDIT_FAILED.search(_ARGUMENT_OR_PATH.sub("", opening.replace("</", " "))) is not None

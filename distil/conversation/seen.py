@@ -10,7 +10,7 @@ from distil.unwrap.document import NOTICE, Document, Section
 
 _SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to start a match
 _MOST_PLACES = 6  # for each line, the latest ones
-_LEAST_HIDDEN = 90  # characters that a marker must replace
+_LEAST_HIDDEN = 50  # characters that a marker must replace
 _MOST_LINES = 20_000  # remembered of one section
 _LOSSY = ("skeleton", "markup")  # header words for views that drop lines with no marker
 
@@ -43,7 +43,10 @@ class Seen:
         self._hidden: set[str] = set()
 
     def wrote(self, text: str) -> None:
-        self._add(_Source(text.split("\n", _MOST_LINES)[:_MOST_LINES], "", None))
+        lines: list[str | None] = [*text.split("\n", _MOST_LINES)[:_MOST_LINES]]
+        if "\n@@" in text or "*** Begin Patch" in text:  # what it wrote is the patch's new side
+            lines = [x[1:] if x and x[0] in "+ " else None for x in lines if not x or x[0] != "-"]
+        self._add(_Source(lines, "", None))
 
     def shown(self, document: Document, view: str | None, subject: str) -> None:
         """Take in a result. What a view hid is read from the view itself, so it cannot be wrong."""
@@ -81,7 +84,7 @@ class Seen:
                 if len(places) > _MOST_PLACES:
                     del places[0]
 
-    def asks_for_hidden(self, document: Document) -> bool:
+    def hid_much_of(self, document: Document) -> bool:
         """Whether much of what is new in a result is what an earlier view hid."""
         if not self._hidden:
             return False
@@ -145,6 +148,24 @@ class Seen:
                 index = done = best.last
             else:
                 index += 1
+
+
+def repeats_within(section: Section) -> list[Run]:
+    """Blocks that a section repeats from further up in itself. The first line of each shows."""
+    lines = _lines(section)
+    first_at: dict[str, int] = {}
+    runs = []
+    index = 0
+    while index < len(lines):
+        earlier = first_at.setdefault(lines[index], index)
+        if earlier == index or not _is_anchor(lines[index]):
+            index += 1
+            continue
+        last = _extend(lines, index, index, lines, 0, earlier - index).last
+        if sum(len(line.strip()) for line in lines[index + 1 : last]) >= 2 * _LEAST_HIDDEN:
+            runs.append(Run(index + 1, last, markers.SHOWN_EARLIER))
+        index = last
+    return runs
 
 
 def _extend(

@@ -85,6 +85,8 @@ def _by_declaration(section: Section, options: Options) -> Plan | None:
 def _as_document(text: str, options: Options) -> Plan | None:
     if looks_like_html(text):
         return plan_html(text, options.focus)
+    if listing.looks_recursive(text) and "\ntotal " not in text[:2000]:
+        return listing.plan_recursive_listing(text, options.focus)
     return plan_json(text, options.focus) if text[:200].lstrip()[:1] in ("[", "{") else None
 
 
@@ -142,6 +144,8 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int, Planner |
     kinds = _line_kinds(_sample(text[start:end]) if end - start > 1500 else text[start:end])
     commonest = max(filter(None, kinds), key=kinds.count, default=None)
     share = kinds.count(commonest) / len(kinds) if commonest else 0
+    if share and _is_run_report(text[start:end], _sample(text[start:end])):
+        share = 0  # the paths in a log are for its ranking to judge
     if share < 0.2 or end - start > _LONGEST_MIXTURE:
         yield start, end, commonest if share > 0.8 else None
         return
@@ -171,7 +175,7 @@ def _line_kinds(text: str) -> list[Planner | None]:
         elif (path := search.match_path(line, 0, len(line))) and not search.is_diagnostic(line):
             kind = search.plan_search
             above = len(kinds) - 1
-            while above >= 0 and not kinds[above] and search.is_context(lines[above], 0, path):
+            while above >= 0 and kinds[above] != kind and search.is_context(lines[above], 0, path):
                 kinds[above] = kind
                 above -= 1
         elif listing.is_path(line):

@@ -17,7 +17,7 @@ SMALLEST_TEXT = 200  # characters; a header would cost most of what could be sav
 LARGEST_TEXT = 64_000_000
 MOST_LINES = 2_000_000
 _CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
-_LEAST_SAVING = 0.03
+_LEAST_SAVING = 0.02
 OUR_OWN = "already distil's own output"
 TOO_SMALL = "too small to gain from"
 

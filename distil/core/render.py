@@ -45,7 +45,7 @@ def render(drafts: Sequence[tuple[Section, Draft]], thin_gutters: bool) -> Rende
             pieces.append(shown)
         notes += draft.notes if draft.spans else ()
         if section.gutter and thin:
-            notes.append("line numbers thinned")
+            notes.append("numbers thinned")
     return Rendered("".join(pieces), hidden, notes)
 
 

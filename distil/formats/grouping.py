@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from distil.formats.focus import focus_hits
@@ -81,7 +82,9 @@ class PathLines:
 
     def _choose(self, groups: list[Group], allowance: int) -> set[int]:
         firsts = [group.first for group in groups]
-        shown: set[int] = set()
+        # One short line costs less than its count would.
+        sizes = ((g, self._starts[g.last] - self._starts[g.first] - len(g.prefix)) for g in groups)
+        shown = {g.first for g, size in sizes if g.last - g.first == 1 and size < 2 * MARKER_CHARS}
         for index in self._order(groups):
             if index not in shown:
                 prefix = groups[bisect_right(firsts, index) - 1].prefix
@@ -93,11 +96,16 @@ class PathLines:
         return shown
 
     def _order(self, groups: list[Group]) -> Iterator[int]:
+        """The focus; then groups take turns, with the lines that count before their context."""
         yield from self._focused
-        depth = 0
-        while groups := [group for group in groups if group.first + depth < group.last]:
-            yield from (group.first + depth for group in groups)
-            depth += 1
+        counted = self._counted
+        for wanted in (1, 0):
+            turns = [
+                (i for i in range(first, last) if counted[i + 1] - counted[i] == wanted)
+                for _, first, last in groups
+            ]
+            for turn in zip_longest(*turns):
+                yield from (index for index in turn if index is not None)
 
     def _spans(self, group: Group, shown: set[int], whole: bool) -> Iterator[Span]:
         text, starts = self._text, self._starts

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Union
 
 from distil.formats import json_source
@@ -14,6 +15,7 @@ from distil.formats.outliers import odd_rows, sample_order
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, count_note, gaps
 
 _Piece = Union[str, Span]  # text to show, or a fold
+_SAMPLED_RECORDS = 60
 _DEEPEST = 12  # below this a value is minified or folded whole
 _LEAST_SHARE = 120  # characters; with less for each member, some members are hidden
 _MOST_SPACING = 12  # a value longer than this many allowances cannot fit, however it is indented
@@ -34,6 +36,7 @@ class _Json:
         self._top = top
         self._focus = focus
         self._children: dict[int, Children] = {}
+        self._cells = lru_cache(4096)(lambda start: list(json_source.cells(text, start)))
         self._odd: dict[int, list[int]] = {}
 
     @cached_property
@@ -168,22 +171,30 @@ class _Json:
 
     def _columns(self, found: Children) -> list[str]:
         """The columns that most records share, or none if a table would not pay."""
-        step = max(1, len(found.starts) // 12)
+        step = max(1, len(found.starts) // _SAMPLED_RECORDS)
         sample = list(zip(found.starts[::step], found.ends[::step]))
         records = [a for a, b in sample if self._text[a] == "{" and b - a < 4000]
         if len(records) < max(2, len(sample) / 2):
             return []
-        names = ([name for name, _ in json_source.cells(self._text, start)] for start in records)
-        columns = max(names, key=len)
-        rows = [self._row(start, columns) for start in records]
-        return columns if sum(map(bool, rows)) >= max(2, len(rows) / 2) else []
+        shapes = Counter(tuple(name for name, _ in self._cells(start)) for start in records)
+        columns: list[str] = []
+        for shape, _ in shapes.most_common(8):
+            position = 0
+            for name in shape:
+                if name not in columns:
+                    columns.insert(position, name)
+                position = columns.index(name) + 1
+        filled = sum(len(shape) * count for shape, count in shapes.items())
+        fitting = sum(self._row(start, columns) is not None for start in records)
+        dense = filled > 0.5 * len(columns) * len(records)
+        return columns if dense and fitting >= max(2, len(records) / 2) else []
 
     def _row(self, start: int, columns: list[str]) -> str | None:
         """A record as cells, empty where it lacks a key. None if its keys do not fit the columns."""
         if self._text[start] != "{":
             return None
         row: list[str] = []
-        for name, cell in json_source.cells(self._text, start):
+        for name, cell in self._cells(start):
             try:
                 row += [""] * (columns.index(name, len(row)) - len(row))
             except ValueError:

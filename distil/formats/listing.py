@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from array import array
+from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
 
+from distil.formats.focus import around, focus_hits
 from distil.formats.grouping import Group, PathLines
 from distil.formats.plain import plan_plain
 from distil.patterns import regex
-from distil.spans import Draft, Plan, Span, count_note, lines_of
+from distil.spans import Draft, Plan, Range, Span, count_note, fold_rest, lines_of, take
 
 _PATH_LINE = regex(
     r"(?:[A-Za-z]:)?[\w.@+~$-]{0,200}[/\\](?:[\w.@+~$%=,#/\\()\[\]-]| (?=\w)){0,600}$"
 )
+_FOLDER_HEADING = regex(r"^(?:\.|[\w.~@+-]{0,200}/.{0,600}):\n", re.MULTILINE)
 _LONG_FORM = regex(
     r"([-dlcbps][-rwxsStT]{9}[.+@]? {1,9}\d{1,9} \S{1,40} {1,20}\S{1,40}) {1,20}(\d[\d.,]{0,18}[BKMGT]?)"
     r" ([A-Z][a-z]{2} [ \d]\d [ \d:]{5}|\d{4}-\d\d-\d\d \d\d:\d\d) "
@@ -42,6 +47,44 @@ def plan_listing(text: str, focus: str | None = None) -> Plan:
     groups.append(Group(folder, first, len(starts) - 1))
     lines = PathLines(text, starts, groups, range(len(starts)), "path", focus)
     return Plan("listing", lines.draft)
+
+
+def looks_recursive(text: str) -> bool:
+    """Whether this is `ls -R`: blocks of names, each under a line such as `./src:`."""
+    blocks = text[:20_000].split("\n\n")[1:]
+    headed = sum(bool(_FOLDER_HEADING.match(block)) for block in blocks)
+    return headed >= max(2, 0.9 * len(blocks))
+
+
+def plan_recursive_listing(text: str, focus: str | None = None) -> Plan:
+    """Past the budget: headings, the shallowest first, and then names in turn under each."""
+
+    @cache
+    def survey() -> tuple[list[Range], list[Range]]:
+        headings = [heading.span() for heading in _FOLDER_HEADING.finditer(text)]
+        headings.sort(key=lambda heading: text.count("/", *heading))
+        return headings, [around(text, hit) for hit in focus_hits(text, focus)]
+
+    def ranked() -> Iterator[Range]:
+        headings, hits = survey()
+        yield from hits
+        yield from headings
+        blocks = [
+            lines_of(text, end, text.find("\n\n", end - 1) + 1 or None) for _, end in headings
+        ]
+        for turn in zip_longest(*blocks):
+            yield from filter(None, turn)
+
+    def note(start: int, end: int) -> str:
+        lines = text[start:end].split("\n")
+        return count_note(sum(bool(line) and not line.endswith(":") for line in lines), "path")
+
+    def draft(allowance: int) -> Draft:
+        if allowance >= len(text):
+            return Draft()
+        return Draft(fold_rest(text, take(ranked(), allowance), note))
+
+    return Plan("listing", draft)
 
 
 def plan_long_listing(text: str, focus: str | None = None) -> Plan:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from itertools import accumulate
@@ -52,7 +53,8 @@ _LIBRARY_FRAME = regex(
 )
 _LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _LONGEST_READ = 300  # characters of a line that the patterns look at
-_MOST_JUDGED = 60  # lines of one shape; the rest take no part in a failure block
+_MOST_JUDGED = 3  # lines of one shape that are matched; the rest weigh the same
+_MOST_REPEATS = 8  # lines of one shape that may show
 _BLOCK_LINES = 40
 ROUTINE = 0.0  # the score of a line that never shows
 
@@ -76,19 +78,21 @@ class Ranking:
         self._counts = Counter(self._shapes)
         opening = {shape: _opening(shape) for shape in distinct}
         self.kinds = [opening[shape] for shape in self._shapes]
+        self._nths = array("i")  # how often each line's shape has occurred, up to it
         self.scores = self._by_rarity()
         self._weigh_alarms(body)
         self._weigh_ends()
-        del self._lines, self._shapes, self._counts
+        del self._lines, self._shapes, self._counts, self._nths
 
     def _by_rarity(self) -> list[float]:
         kind_counts = Counter(self.kinds)
         scores = []
-        met: Counter[bytes] = Counter()
+        met = dict.fromkeys(self._counts, 0)
         for shape, kind, line in zip(self._shapes, self.kinds, self._lines):
             met[shape] = nth = met[shape] + 1
+            self._nths.append(nth)
             count = self._counts[shape]
-            if (nth > 1 and count > 4) or not line.strip():
+            if (nth > 1 and count > 4) or not line or line.isspace():
                 scores.append(ROUTINE)
             elif count > 4:  # the first of many stands for the rest
                 scores.append(3.0 if count * 20 > len(self._lines) else 1.5)
@@ -109,59 +113,65 @@ class Ranking:
         return sorted(found)
 
     def _weigh_alarms(self, body: str) -> None:
-        met: Counter[bytes] = Counter()
-        met_kinds: Counter[tuple[bytes, float]] = Counter()
         alarmed = self._alarmed_lines(body)
-        last_of_shape = {self._shapes[index]: index for index in alarmed}
+        by_shape: dict[bytes, float] = {}
+        weights: dict[int, float] = {}
         for index in alarmed:
-            shape = self._shapes[index]
-            met[shape] += 1
-            is_last = last_of_shape[shape] == index
-            if met[shape] > _MOST_JUDGED and not is_last:
-                continue
-            weight = _weight(self._lines[index][:_LONGEST_READ])
+            shape, line = self._shapes[index], self._lines[index]
+            if self._nths[index] <= _MOST_JUDGED or shape not in by_shape or "xit" in line:
+                by_shape[shape] = _weight(line[:_LONGEST_READ])
+            if by_shape[shape]:
+                weights[index] = by_shape[shape]
+        met: Counter[tuple[bytes, float]] = Counter()
+        for index, weight in weights.items():
             if weight < 0:
                 self.scores[index] = ROUTINE
-            if weight <= 0:
                 continue
-            kind = (self.kinds[index], weight)
-            met_kinds[kind] += 1
-            repeats = 1 if is_last and weight > 60 else met[shape]
-            lateness = 0.75 + 0.25 * index / len(self._lines)
-            crowding = 1 if is_last and weight > 60 else met_kinds[kind] ** 0.35
-            score = weight * lateness / repeats / crowding
+            nth = self._nths[index]
+            met[self.kinds[index], weight] += 1
+            crowding = nth * met[self.kinds[index], weight] ** 0.35
+            # Of a summary or an exit status that repeats, the last one holds.
+            if weight > 60 and nth == self._counts[self._shapes[index]]:
+                crowding = 1
+            elif nth > _MOST_REPEATS:
+                continue
+            score = weight * (0.75 + 0.25 * index / len(self._lines)) / crowding
             self._raise(index, score)
-            if weight >= 50:
-                self._spread(index, score, leading=weight == 100)
+            if weight >= 50 and score > 4:
+                self._spread(index, score, weights)
 
     def _raise(self, index: int, score: float) -> None:
         if score > self.scores[index]:
             self.scores[index] = score
 
-    def _spread(self, index: int, score: float, leading: bool) -> None:
+    def _spread(self, index: int, score: float, weights: dict[int, float]) -> None:
         """A failure is explained by what follows it, and an exit by what led up to it."""
-        for step, reach in ((1, 4 if leading else _BLOCK_LINES), (-1, 25 if leading else 6)):
-            if score < 8:
-                reach = min(reach, 2)
+        leading = weights[index] == 100
+        for step, reach in ((1, 4 if leading else _BLOCK_LINES), (-1, 25 if leading else 10)):
             share, in_library = 0.62, False
             for near in range(index + step, index + step * (reach + 1), step):
-                if not 0 <= near < len(self._lines):
+                weight = weights.get(near, 0)
+                if not 0 <= near < len(self._lines) or weight < 0 or score * share < 2:
                     break
                 line = self._lines[near][:_LONGEST_READ]
-                if _PASSING.search(line):
+                if weight >= 50:  # it has a score, and a block, of its own
+                    if leading:
+                        continue
+                    break
+                if is_passing(line):
                     break
                 # Python prints each frame's source under it.
                 under_frame = in_library and step == 1 and line.startswith("    ")
                 in_library = bool(_LIBRARY_FRAME.search(line)) or (
                     under_frame and "at " not in line
                 )
+                indented = line[:1] in " \t>"
                 if in_library:
-                    self.scores[near] = min(self.scores[near], ROUTINE)
-                    continue
-                common = self._counts[self._shapes[near]]
-                located = 1.4 if _LOCATION.search(line) else 1
-                self._raise(near, score * share * located / (1 + common / 40))
-                share *= 0.95 if line[:1] in " \t" or leading else 0.85
+                    self.scores[near] = ROUTINE
+                elif indented or self._nths[near] <= _MOST_REPEATS:
+                    located = 1.4 if _LOCATION.search(line) else 1
+                    self._raise(near, score * share * located / self._nths[near] ** 0.3)
+                share *= 0.95 if indented or leading else 0.85
 
     def _weigh_ends(self) -> None:
         count = len(self._lines)

@@ -9,7 +9,7 @@ from distil.patterns import regex
 from distil.spans import Plan, lines_of
 
 _PATH = r"(?:[A-Za-z]:(?=[\\/]))?[\w.@+~/\\\[\]()$-]{1,400}?(?: [\w.@+~/\\()-]{1,100}?){0,3}?"
-_MATCH = regex(rf"({_PATH}):\d+:|((?:[A-Za-z]:(?=[\\/]))?[\w.@+~/\\-]{{1,400}}):")
+_MATCH = regex(rf"({_PATH}):\d+:|((?:[A-Za-z]:(?=[\\/]))?[\w.@+~/\\-]{{1,400}}):(?!:)")
 _CONTEXT = regex(r"-\d+-")
 _DIAGNOSTIC = regex(r":\d+(?::\d+)?: (?:fatal )?(?:error|warning|note|in [\w<]+$|\w+Error$)")
 

@@ -65,7 +65,7 @@ def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str
 
 def _words(header: str, piece: str) -> Iterator[str]:
     re_encoded = any(words in header for words in (*_SAID_ONCE, "markup"))
-    if "line numbers thinned" in header:
+    if "numbers thinned" in header:
         piece = re.sub(r"(?m)^(\d+)\|", r"\1 ", piece)
     pattern = _WORD if re_encoded else _TOKEN
     return (
@@ -77,9 +77,9 @@ def _unmarked_loss(header: str, original: str, shown: list[str], hidden: list[st
     """Each word must be shown, in a fold, or of a sort that the header says was cut."""
     if "types, fields" in header:
         return None  # the names level announces that it drops all else
-    owed = GUTTER.sub("", original) if "line numbers thinned" in header else original
+    owed = GUTTER.sub("", original) if "numbers thinned" in header else original
     owed = without_comments(owed, header) if "skeleton" in header else owed
-    owed = _MARKUP.sub("", owed) if "markup" in header else owed
+    owed = _MARKUP.sub(" ", owed) if "markup" in header else owed
     owed = _REDRAWN.sub("", owed) if "redraws" in header else owed
     owed = _LEADING_TIME.sub("", owed) if "timestamps" in header or "redraws" in header else owed
     given = "\n".join([*shown, *hidden])
