@@ -46,7 +46,7 @@ def estimate_tokens(text: str) -> int:
     """About as many tokens as o200k_base makes of a text, with no vocabulary."""
     classes = text.encode("utf-8", "surrogatepass").translate(_classes())
     weighted = sum(weight * classes.count(run) for run, weight in _WEIGHTS)
-    return int(max(weighted, len(classes) / 12) + 0.99)
+    return min(len(classes), int(max(weighted, len(classes) / 12) + 0.99))
 
 
 def fitting_share(count: TokenCounter) -> float:

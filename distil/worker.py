@@ -19,20 +19,31 @@ if TYPE_CHECKING:
     import subprocess
 
 MEMORY_LIMIT = 1 << 30
+MOST_IDLE = 8
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from distil.worker import serve; serve()"
 _Result = TypeVar("_Result")
 
 # By process id: a forked child must not talk to its parent's workers.
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}
 
+# In the worker: what is slow to free. It goes once the answer is on its way.
+litter: list[object] = []
 
-def run(seconds: float, function: Callable[..., _Result], *arguments: object) -> _Result:
+
+def run(
+    seconds: float,
+    function: Callable[..., _Result],
+    *arguments: object,
+    meanwhile: Callable[[], None] | None = None,
+) -> _Result:
     """Call a module-level function whose arguments and result are plain built-in values."""
     idle = _idle.setdefault(os.getpid(), [])
     process = _take(idle)
     assert process.stdin and process.stdout
     try:
         _send(process.stdin, (seconds, function.__module__, function.__name__, arguments))
+        if meanwhile:
+            meanwhile()
         failure, result = _receive(process.stdout)
     except (OSError, EOFError):
         _stop(process)
@@ -42,7 +53,7 @@ def run(seconds: float, function: Callable[..., _Result], *arguments: object) ->
     except BaseException:
         _stop(process)  # an interrupted worker would give its answer to the next caller
         raise
-    if failure or len(idle) >= (os.cpu_count() or 1):
+    if failure or len(idle) >= MOST_IDLE:
         _stop(process)
     else:
         idle.append(process)
@@ -122,6 +133,7 @@ def serve() -> None:
             reply = (f"{type(error).__name__}: {error}", None)
         set_deadline(0)
         _send(sys.stdout.buffer, reply)
+        litter.clear()
 
 
 def _install_limits() -> Callable[[float], object]:

@@ -147,6 +147,13 @@ def parse(text: str, language: str, found: Scan) -> RawOutline:
         if kind != DATA or outline.is_large(text, opened, closed):
             symbols.append((start, closed + 1, opened + 1, closed, kind, name))
             inside.append((closed, kind != TYPE))
+    if found.unmatched and symbols:
+        # The ends of a window lie inside bodies, which stay as they are.
+        closed_ends = [s[1] for s in symbols if s[2] < s[3]] or [0]
+        if "}" in found.code[: symbols[0][0]]:
+            symbols.append(outline.unparsed(0, text.rfind("}", 0, symbols[0][0])))
+        if (opened := found.code.find("{", max(closed_ends))) >= 0:
+            symbols.append(outline.unparsed(opened, len(text)))
     for start, end in found.opaque:
         if outline.is_large(text, start, end):
             line_end = text.find("\n", start, end)

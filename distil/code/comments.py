@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -14,8 +13,9 @@ from distil.spans import Span
 
 PLAIN, DOC, LICENCE = range(3)
 LONGEST_DOC_LINE = 80
-_LICENCE = regex(r"copyright|licen[sc]e|SPDX-", re.IGNORECASE)
+_LICENCE = regex(r"[Cc]opyright|[Ll]icen[sc]e|COPYRIGHT|LICEN[SC]E|SPDX-")
 _OPENER = regex(r"[rRuUbB]{0,2}(?:\"\"\"|'''|\"|')|/\*[*!]?|//[/!]?|#:?|=begin")
+_LINE_COMMENTS = regex(r"(//[/!]|//(?![/!])|#(?!\[))[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){0,2000}")
 _WORDS = regex(r"[^\s*/#=~_!-]")
 
 
@@ -37,26 +37,15 @@ def comment_blocks(text: str, found: Outline) -> Iterator[tuple[int, int, int]]:
 
 
 def _joined(text: str, found: Outline) -> list[outline.Region]:
+    """Line comments that follow one another, in one style, are one comment."""
     blocks: list[outline.Region] = []
-    last_end, last_mark = -1, ""
+    done = 0
     for start, end, role in found.regions:
-        if role > outline.DOCSTRING:
+        if role > outline.DOCSTRING or start < done:
             continue
-        end -= text[end - 1] == "\n"
-        mark = text[start : start + 3].rstrip() if text[start] == "/" else text[start]
-        if mark[:2] == "//" and mark[2:] not in ("/", "!"):
-            mark = "//"
-        if (
-            mark == last_mark
-            and text.count("\n", last_end, start) == 1
-            and text[last_end:start].isspace()
-        ):
-            blocks[-1] = (blocks[-1][0], end, role)
-        else:
-            blocks.append((start, end, role))
-            joins = role == outline.COMMENT and mark[:2] != "/*" and starts_line(text, start)
-            last_mark = mark if joins else ""
-        last_end = end
+        run = _LINE_COMMENTS.match(text, start) if starts_line(text, start) else None
+        done = max(run.end() if run else 0, end - (text[end - 1] == "\n"))
+        blocks.append((start, done, role))
     return blocks
 
 

@@ -48,9 +48,11 @@ _CODE_LINE = regex(
     r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}|//[!/] .{0,12})"
 )
 _FENCE = regex(r"^(?:```|~~~|\.\. \w+(?:-\w+)?::|#{1,3} [A-Z].*\n\n[A-Z]\w* \w+ )", re.MULTILINE)
+_FENCE_START = regex(r"\n(?:```|~~~|\.\. )")
+_CPP_WORDS = ("::", "class ", "template", "namespace ", "nullptr")
 _SHEBANG = regex(r"#!.{0,40}\b(python|node|ruby|php)")
-_ENOUGH = 14  # a lead of this many points ends the sampling
-_BATCH = 24
+_ENOUGH = 12  # a lead of this many points ends the sampling
+_BATCH = 8
 
 
 @cache
@@ -60,7 +62,9 @@ def _signs() -> re.Pattern[str]:
 
 def refine(language: Language, text: str) -> Language:
     """C and C++ share `.h`, and most of their look."""
-    return LANGUAGES["cpp"] if language.name == "c" and _CPP.search(text, 0, 40_000) else language
+    if language.name != "c" or not any(word in text for word in _CPP_WORDS):
+        return language
+    return LANGUAGES["cpp"] if _CPP.search(text, 0, 40_000) else language
 
 
 def guess(text: str) -> Language | None:
@@ -79,7 +83,7 @@ def guess(text: str) -> Language | None:
             _, names, weight = _SIGNS[(sign.lastindex or 1) - 1]
             for name in names.split():
                 scores[name] += weight
-        if seen % _BATCH == 0 and (seen > 400 or _lead(scores) >= _ENOUGH):
+        if seen % _BATCH == 0 and (seen > 400 or _lead(scores, seen) >= _ENOUGH):
             break
     if not scores or max(scores.values()) < 4 or signed < seen / 50:
         return None
@@ -93,17 +97,17 @@ def guess(text: str) -> Language | None:
     return refine(LANGUAGES[name], text)
 
 
-def _lead(scores: Counter[str]) -> int:
-    """How far the best language is ahead of the best one outside its family."""
+def _lead(scores: Counter[str], seen: int) -> int:
+    """How far the best language is ahead of the best other. Close kin count for a while."""
     ranked = scores.most_common()
     family = next((f for f in (_SCRIPT, _C) if ranked and ranked[0][0] in f.split()), "").split()
-    rivals = [score for name, score in ranked[1:] if name not in family]
+    rivals = [score for name, score in ranked[1:] if name not in family or seen < 48]
     return ranked[0][1] - (rivals[0] if rivals else 0) if ranked else 0
 
 
 def _is_document(sample: str) -> bool:
     """Markdown and reStructuredText quote code. Python quotes them in turn, but inside strings."""
-    if "\n```" not in sample and "\n~~~" not in sample and "\n.. " not in sample:
+    if not _FENCE_START.search(sample, 0, 8000):
         return False
     fence = _FENCE.search(sample)
     above = sample[: fence.start()] if fence else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from operator import itemgetter
 
 from distil.code import comments, outline
 from distil.code.outline import DATA, TYPE, UNPARSED, Outline, Symbol
@@ -10,6 +11,8 @@ from distil.patterns import regex
 from distil.spans import Range, Span, gaps, join
 
 BARE = "bare"  # the names level with no docs; only a budget asks for it
+_VERBATIM = "verbatim"  # the note of a span that only keeps others out
+_START, _END = itemgetter(0), itemgetter(1)
 _SMALLEST_FOLD = 24  # by `_weight`; a marker costs about as much
 _SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
 _LINE_BREAK = regex(r"\n\s*")
@@ -28,17 +31,18 @@ def skeleton(text: str, found: Outline, level: str, opened: Collection[int] = ()
     )
     docs: dict[int, int] = {}
     spans = list(_comments(text, found, level, docs))
-    for index, inner in enumerate(_nested(symbols, opened)):
-        symbol = symbols[index]
-        if symbol.body_start >= symbol.body_end or index in opened:
+    done = 0  # the end of the last body that folded whole
+    for index, (symbol, inner) in enumerate(zip(symbols, _nested(symbols, opened))):
+        if symbol.body_start >= symbol.body_end or symbol.start < done or index in opened:
             continue
         if symbol.kind != TYPE:
+            done = done if inner else symbol.body_end
             spans += _body(text, symbol, names[index] or None, inner, level)
         elif level in ("names", BARE):
             spans += _fields(text, symbol, names[index] or None, inner, docs)
     if level != "docs":
         spans += _regions(text, found, level)
-    spans += [Span(start, end, note="verbatim") for start, end in verbatim]
+    spans += [Span(start, end, note=_VERBATIM) for start, end in verbatim]
     return _settle(text, spans)
 
 
@@ -95,6 +99,11 @@ def _body(
 
 
 def _inline_fold(text: str, start: int, end: int, name: str | None) -> Span:
+    end -= (
+        text[end - 1] == "\n"
+        and text[end : end + 1] not in "})]"
+        and not text.startswith("end", end)
+    )
     bracketed = text[start - 1 : start] in "{([" or not text[start].isspace()
     word_follows = text[end : end + 1].isalpha()
     return Span(start, end, "" if bracketed else " ", True, " " * word_follows, "", name)
@@ -165,22 +174,24 @@ def _on_one_line(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _settle(text: str, spans: list[Span]) -> list[Span]:
     """Sort spans, let the outer one win, and drop the blank lines that are left between them."""
-    spans.sort(key=lambda span: (span[0], -span[1]))
-    spans.append(Span(len(text), len(text), note="verbatim"))
+    spans.sort(key=_END, reverse=True)
+    spans.sort(key=_START)
+    spans.append(Span(len(text), len(text), note=_VERBATIM))
     settled: list[Span] = []
+    find_blank = _BLANK_LINES.search
     done = 0
     for span in spans:
         start, end = span[0], span[1]
         if start < done:
-            if end <= done or span.note == "verbatim":
+            if end <= done or span[5] == _VERBATIM:
                 done = max(done, end)
                 continue
             start, span = done, span._replace(start=done)
-        elif start - done > 1 or text[start : start + 1] == "\n":
-            # A line break that the next span removes still ends a blank line.
-            for blank in _BLANK_LINES.finditer(text, done, start + 1):
-                settled.append(Span(blank.start(), blank.end() - 1))
-        if span.note != "verbatim" and not (span.fold and text[start:end].isspace()):
+        # A line break that the next span removes still ends a blank line.
+        while done < start and (blank := find_blank(text, done, start + 1)):
+            first, done = blank.span()
+            settled.append(Span(first, done - 1))
+        if span[5] != _VERBATIM and not (span[3] and text[start:end].isspace()):
             settled.append(span)
         done = end
     return _without_opening_blank_lines(text, settled)

@@ -67,6 +67,10 @@ def is_large(text: str, start: int, end: int) -> bool:
     return size > SMALLEST_ONE_LINE_DATA or (size > SMALLEST_DATA and "\n" in text[start:end])
 
 
+def unparsed(start: int, end: int) -> RawSymbol:
+    return start, end, end, end, UNPARSED, ""
+
+
 def shifted(found: RawOutline, by: int) -> RawOutline:
     """The outline of a slice, in the positions of the whole text."""
     symbols, regions = found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from distil import worker
@@ -11,6 +11,7 @@ from distil.code.languages import LANGUAGES, Language
 from distil.code.outline import Outline, RawOutline, Symbol
 from distil.errors import LimitError, WorkerError
 from distil.patterns import regex
+from distil.spans import gaps
 
 GRAMMAR, AST, HEURISTIC = "tree-sitter", "ast", "heuristic"
 # A syntax tree takes about forty times its text, so a longer text is parsed a stretch at a time.
@@ -20,12 +21,18 @@ _INDENTED_START = regex(r"\n*[ \t]")
 
 
 def parse(
-    text: str, language: Language, *, detail: bool = False, grammars: bool = True
+    text: str,
+    language: Language,
+    *,
+    detail: bool = False,
+    grammars: bool = True,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Outline | None:
     """The outline, or None if the text is not that language. `detail` serves the names level."""
     seconds = 1.2 + len(text) / 2_600_000
     try:
-        found = worker.run(seconds, outline_in_worker, text, language.name, detail, grammars)
+        arguments = text, language.name, detail, grammars
+        found = worker.run(seconds, outline_in_worker, *arguments, meanwhile=meanwhile)
     except WorkerError as error:
         raise LimitError(f"the {language.name} parser was stopped: {error}") from error
     if found is None:
@@ -95,15 +102,16 @@ def _outline(
         return (*(window if is_window or window[1] < whole[1] else whole), parser)
     if parser == GRAMMAR:
         found, unparsed = _by_syntax(text, language, parser, detail)
-        if not unparsed:
-            return found, 0, parser
+        whole = not is_window and unparsed < len(text) / 2 and text.count("{") == text.count("}")
+        if not unparsed or (whole and text.find("{") < text.find("}")):
+            return found, unparsed, parser
     text = repairs.without_opening_comment(text)
     scan = braces.scan(text, language.name)
     # A grammar needs the context that a window lacks; pairs of braces do not.
     if parser == GRAMMAR and not (scan.unmatched or is_window or unparsed > len(text) / 2):
         return found, unparsed, parser
     found = braces.parse(text, language.name, scan)
-    recognised = any(symbol[4] != outline.DATA for symbol in found[0])
+    recognised = any(symbol[4] in (outline.FUNCTION, outline.TYPE) for symbol in found[0])
     return found, 0 if recognised or parser == HEURISTIC else len(text), HEURISTIC
 
 
@@ -127,6 +135,8 @@ def _window(text: str, language: Language, parser: str, detail: bool) -> tuple[R
         symbols += [symbol for symbol in found[0] if symbol[0] >= start]
         regions += found[1]
         unparsed += lost
+    covered = [(start, start + len(piece)) for start, piece in pieces]
+    symbols += [outline.unparsed(*gap) for gap in gaps(covered, 0, len(text))]
     return (symbols, regions), unparsed
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from distil.code import folding, outline
@@ -55,11 +55,16 @@ def named_in(focus: str | None, found: Outline) -> set[int]:
 
 
 def plan_code(
-    text: str, language: Language, level: str, focus: str | None, grammars: bool = True
+    text: str,
+    language: Language,
+    level: str,
+    focus: str | None,
+    grammars: bool = True,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Plan | None:
     """None if the text does not parse as the language."""
     detailed = level == "names"
-    first = parse(text, language, detail=detailed, grammars=grammars)
+    first = parse(text, language, detail=detailed, grammars=grammars, meanwhile=meanwhile)
     if first is None:
         return None
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Union
 
 from distil.code import outline
-from distil.code.outline import DATA, FUNCTION, TYPE, UNPARSED, RawOutline, RawSymbol, Region
+from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
 from distil.patterns import regex
 
 _Definition = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef]
@@ -49,7 +49,7 @@ def _without_error(source: str, error: SyntaxError, unparsed: list[RawSymbol]) -
     start, indent = (before[-1].start(), before[-1][1]) if before else (0, "")
     after = (m.start() for m in matches if m.start() > position and len(m[1]) <= len(indent))
     end = next(after, len(source))
-    unparsed.append((start, end, end, end, UNPARSED, ""))
+    unparsed.append(outline.unparsed(start, end))
     # `pass` keeps the enclosing block from being empty.
     filler = f"{indent}pass".ljust(end - start - 1)[: max(0, end - start - 1)] + "\n"
     return source[:start] + filler[: end - start] + source[end:]

@@ -8,7 +8,6 @@ from distil.code.languages import Language
 from distil.code.python_ast import STRING_OR_COMMENT
 from distil.patterns import regex
 
-_FOREIGN = regex(r"[^\x01-\x7f]")
 _SPACES = "\x00\x85\xa0\u2028\u2029\ufeff"
 _EXPORT_MACRO = regex(
     r"(class|struct)([ \t]+[A-Za-z_]\w{0,60}(?:\([^\n]{0,80}\))?)(?=[ \t]+(?!final\b)\w{1,80}"
@@ -26,7 +25,11 @@ _NOT_NEWLINE = regex(r"[^\n]")
 def to_ascii(text: str) -> str:
     """One byte for each character, so that a grammar's offsets are the text's."""
     if not text.isascii() or "\x00" in text:
-        text = _FOREIGN.sub(lambda match: " " if match[0] in _SPACES else "x", text)
+        for space in _SPACES:
+            text = text.replace(space, " ")
+        # `?` is what the encoder writes for other characters, so real ones stand aside.
+        data = text.replace("?", "\x00").encode("ascii", "replace")
+        text = data.replace(b"?", b"x").replace(b"\x00", b"?").decode("ascii")
     if "\r" in text:
         text = text.replace("\r", " " if "\n" in text else "\n")
     return text

@@ -22,10 +22,11 @@ from typing import Callable
 import tree_sitter
 from tree_sitter import Node
 
+from distil import worker
 from distil.code import outline
 from distil.code.languages import Language
 from distil.code.naming import closure_name, definition_name, innermost_name
-from distil.code.outline import DATA, FUNCTION, TYPE, UNPARSED, RawOutline, RawSymbol, Region
+from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
 from distil.patterns import regex
 
 _DELIMITERS = regex(r"""[A-Za-z%]{0,3}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
@@ -87,6 +88,8 @@ class _Walk:
 
     def run(self) -> int:
         root = self.grammar.parser.parse(self.text.encode("ascii")).root_node
+        if len(worker.litter) < 2:
+            worker.litter.append(root)
         self._docstring(root)
         (self._error if root.is_error else self._children)(root)
         return self._unparsed
@@ -191,11 +194,12 @@ class _Walk:
             return
         if node.has_error:
             self._keep_errors(node, body_start)
-        elif not any(
-            self.text.find(word, body_start, body_end) >= 0 for word in self.language.nesting_words
-        ):
+            self._nested(body)
             return
-        self._nested(body)
+        for word in self.language.nesting_words:
+            if self.text.find(word, body_start, body_end) >= 0:
+                self._nested(body)
+                return
 
     def _decorated_start(self, node: Node) -> int:
         """A definition starts at its decorators, which some grammars make its siblings."""
@@ -272,8 +276,7 @@ class _Walk:
                     self._unparsed += max(1, child.end_byte - child.start_byte)
                     if child.end_byte > body_start:
                         start = max(body_start, child.start_byte - child.is_missing)
-                        end = child.end_byte
-                        self.symbols.append((start, end, end, end, UNPARSED, ""))
+                        self.symbols.append(outline.unparsed(start, child.end_byte))
                 elif child.has_error:
                     pending.append(child)
 

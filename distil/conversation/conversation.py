@@ -191,7 +191,8 @@ class Conversation:
     def _sent_before(self, original: Original, view: str) -> Digest:
         archive, handle = self._compressor.archive, _handle_of(view)
         if archive.store.get(handle) is None:  # pruned; a view is never sent with a dead handle
-            archive.keep(original, lambda _: view)
+            archive.keep(original)
+            archive.mark_as_ours(view)
         folds = (
             Fold(a.start, a.end, None, f"{handle}:{a}") for _, a, _ in markers.read_markers(view)
         )

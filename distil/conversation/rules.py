@@ -12,7 +12,7 @@ from distil.conversation.policy import Policy
 from distil.conversation.seen import Run, repeats_within
 from distil.core.archive import Original
 from distil.core.classify import AS_IT_IS, Options, Planned, plan_section
-from distil.core.compressor import Compressor
+from distil.core.compressor import Compressor, Job
 from distil.core.views import View, fit, main_plan
 from distil.formats.folders import with_folders_once
 from distil.spans import Draft, Plan, fold_lines
@@ -37,6 +37,7 @@ class Rules:
         self, original: Original, document: Document, request: Request, forced: bool
     ) -> Digest:
         memory, policy = self._memory, self._policy
+        job = Job(self._compressor, original, sync=False)  # the ledger's write syncs them all
         again = not forced and memory.asks_again(request, document)
         pieces: list[_Piece] = []
         for section in document.sections:
@@ -50,7 +51,7 @@ class Rules:
         thin = by_harness and not (policy.keep_line_numbers or memory.edits_by_line)
         if may_hide and large and (planned := self._skeleton(document, request)):
             view = self._fit(document, planned, policy.budget_for("code"), thin)
-            return self._compressor.publish(original, planned, view)
+            return job.publish(planned, view)
         planned = [pair for piece in pieces for pair in _plan(piece, request, large)]
         budget = None if policy.hide_nothing else CEILING
         if may_hide and (large or not request.shows_file):
@@ -59,7 +60,7 @@ class Rules:
         if view is None:
             planned = [pair for piece in pieces for pair in _plan(piece, request, large=True)]
             view = self._fit(document, planned, budget, thin)
-        return self._compressor.publish(original, planned, view)
+        return job.publish(planned, view)
 
     def _fit(
         self, document: Document, planned: list[Planned], budget: int | None, thin: bool

@@ -39,7 +39,8 @@ class _Match(NamedTuple):
 class Seen:
     def __init__(self) -> None:
         self._sources: list[_Source] = []
-        self._places: dict[str, list[tuple[int, int]]] = {}
+        # For each line, the source and index of its latest places, flat: these are very many.
+        self._places: dict[str, tuple[int, ...]] = {}
         self._hidden: set[str] = set()
 
     def wrote(self, text: str) -> None:
@@ -77,12 +78,10 @@ class Seen:
     def _add(self, source: _Source) -> None:
         number = len(self._sources)
         self._sources.append(source)
+        places = self._places
         for index, line in enumerate(source.lines):
-            if line and _is_anchor(line):
-                places = self._places.setdefault(line, [])
-                places.append((number, index))
-                if len(places) > _MOST_PLACES:
-                    del places[0]
+            if line and len(line.strip()) >= _SHORTEST_ANCHOR:
+                places[line] = (number, index, *places.get(line, ())[: 2 * _MOST_PLACES - 2])
 
     def hid_much_of(self, document: Document) -> bool:
         """Whether much of what is new in a result is what an earlier view hid."""
@@ -133,7 +132,8 @@ class Seen:
         newest, covers_until = -1, 0
         while index < len(lines):
             best = None
-            for number, position in reversed(self._places.get(lines[index], ())):
+            places = self._places.get(lines[index], ())
+            for number, position in zip(places[::2], places[1::2]) if places else ():
                 source = self._sources[number]
                 # An older version of a file must not vouch for lines that a newer one lacks.
                 if index < covers_until and number < newest and source.subject in (subject, ""):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable, NamedTuple
+from typing import NamedTuple
 
 import xxhash
 
@@ -42,17 +42,15 @@ class Archive:
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def keep(self, original: Original, view_with: Callable[[str], str]) -> tuple[str, str]:
-        """Make an original durable, and return its handle and its view."""
+    def keep(self, original: Original, sync: bool = True) -> str:
+        """Store an original, and return its handle."""
         data = to_bytes(original.text)
         if original.first_line != 1:
             data = b"%s%d\n%s" % (_NUMBERED, original.first_line, data)
         digits = fingerprint(data)
         for length in HANDLE_LENGTHS:
-            handle = digits[:length]
-            view = view_with(handle)
-            if handle not in self.store.add({handle: data, self._key(view): b""}):
-                return handle, view
+            if not self.store.add({digits[:length]: data}, sync=sync):
+                return digits[:length]
         raise StoreError("other texts hold every handle that this one could have")
 
     def original(self, handle: str) -> Original:
@@ -72,7 +70,7 @@ class Archive:
         return _OUTPUT + fingerprint(to_bytes(output.rstrip()))
 
     def mark_as_ours(self, output: str) -> None:
-        self.store.add({self._key(output): b""})
+        self.store.add({self._key(output): b""}, sync=False)  # losing it loses no text
 
     def is_ours(self, text: str) -> bool:
         """Whether distil wrote this very text. A header alone proves nothing."""

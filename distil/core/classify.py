@@ -16,7 +16,8 @@ from distil.formats.log import looks_like_log, plan_log
 from distil.formats.plain import plan_plain
 from distil.formats.prose import looks_like_prose, plan_prose
 from distil.formats.table import plan_table
-from distil.spans import Draft, Plan, lines_of
+from distil.patterns import regex
+from distil.spans import Draft, Plan, line_at, lines_of
 from distil.unwrap.document import NOTICE, Section
 
 Planner = Callable[[str, Optional[str]], Optional[Plan]]
@@ -30,6 +31,11 @@ _BY_SUFFIX: dict[str, Planner] = {
     **dict.fromkeys((".csv", ".tsv"), lambda text, focus: plan_table(text, focus, named=True)),
     **dict.fromkeys((".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".sh", ".sql"), plan_plain),
 }
+_REPORT_MARK = regex(r"\n(?:E   |Traceback \(most recent call last|=====|FAIL|error[:\[ ])")
+_PROBES = 12
+_PATH_FIRST = regex(
+    r"(?![/*#]{2}|/\*)[^\s(=]{0,400}(?:[/\\]|\w[:-]\d|\.\w+:)|[-dl][-r][-w]|[^\n=(]{1,200}\.\w+:\d"
+)
 _SHORTEST_RUN = 4  # lines of search results or paths that count as a command's own output
 _LONGEST_MIXTURE = 100_000  # characters; a longer text is judged by a sample
 
@@ -42,6 +48,7 @@ class Options(NamedTuple):
     code_focus: str | None = None  # a focus for code alone
     skeletons: bool = True  # without them, code is plain text
     grammars: bool = True
+    meanwhile: Callable[[], None] | None = None  # work to do while a parser runs
 
 
 def plan_section(section: Section, options: Options) -> list[Planned]:
@@ -64,7 +71,7 @@ def _code(text: str, language: Language, options: Options) -> Plan | None:
     if not options.skeletons:
         return plan_plain(text, options.focus)
     focus = options.focus or options.code_focus
-    return plan_code(text, language, options.level, focus, options.grammars)
+    return plan_code(text, language, options.level, focus, options.grammars, options.meanwhile)
 
 
 def _by_declaration(section: Section, options: Options) -> Plan | None:
@@ -103,7 +110,7 @@ def _sample(text: str) -> str:
 
 def _by_look(text: str, options: Options) -> Plan:
     focus, sample = options.focus, _sample(text)
-    is_report = _is_run_report(text, sample)
+    is_report = _is_run_report(sample)
     # A test runner quotes source, so its own marks decide first.
     language = None if is_report else guess(text)
     if language and (plan := _code(text, language, options)):
@@ -122,9 +129,8 @@ def _by_look(text: str, options: Options) -> Plan:
     return plan_plain(text, focus)
 
 
-def _is_run_report(text: str, sample: str) -> bool:
-    marks = ("\nE   ", "\nTraceback (most recent call last)", "\n=====", "\nFAIL", "\nerror")
-    return any(mark in text for mark in marks) and looks_like_log(sample, sure=False)
+def _is_run_report(sample: str) -> bool:
+    return _REPORT_MARK.search(sample) is not None and looks_like_log(sample, sure=False)
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int, Planner | None]]:
@@ -141,10 +147,14 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int, Planner |
     """Cut out the runs of search results and of paths, where they are much of the text."""
     if start == end:
         return
-    kinds = _line_kinds(_sample(text[start:end]) if end - start > 1500 else text[start:end])
+    probes = {line_at(text, start + (end - start) * step // _PROBES) for step in range(_PROBES)}
+    if not any(_may_name_path(text, *line) for line in probes):
+        yield start, end, None
+        return
+    kinds = _line_kinds(_sample(text[start:end]))
     commonest = max(filter(None, kinds), key=kinds.count, default=None)
     share = kinds.count(commonest) / len(kinds) if commonest else 0
-    if share and _is_run_report(text[start:end], _sample(text[start:end])):
+    if share and _is_run_report(_sample(text[start:end])):
         share = 0  # the paths in a log are for its ranking to judge
     if share < 0.2 or end - start > _LONGEST_MIXTURE:
         yield start, end, commonest if share > 0.8 else None
@@ -160,6 +170,10 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int, Planner |
             yield run[0][0], done, planner
     if done < end:
         yield done, end, None
+
+
+def _may_name_path(text: str, start: int, end: int) -> bool:
+    return _PATH_FIRST.match(text, start, end) is not None
 
 
 def _line_kinds(text: str) -> list[Planner | None]:

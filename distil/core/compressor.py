@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Callable
 
 from distil.core.archive import Archive, Original
 from distil.core.classify import Options, Planned, plan_section
-from distil.core.views import SMALLEST_BUDGET, View, default_budget, fit, main_plan
+from distil.core.views import (
+    COSTLIEST_HANDLE,
+    SMALLEST_BUDGET,
+    View,
+    default_budget,
+    fit,
+    main_plan,
+)
 from distil.errors import LimitError, StoreError, UsageError
 from distil.tokens import fitting_share
 from distil.unwrap.document import unwrap
@@ -17,6 +25,7 @@ SMALLEST_TEXT = 200  # characters; a header would cost most of what could be sav
 LARGEST_TEXT = 64_000_000
 MOST_LINES = 2_000_000
 _CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
+_SURE_SAVING = 1500  # characters
 _LEAST_SAVING = 0.02
 OUR_OWN = "already distil's own output"
 TOO_SMALL = "too small to gain from"
@@ -55,17 +64,19 @@ class Compressor:
         if len(text) < SMALLEST_TEXT and not self._over(text, budget):
             return self.unchanged(text, TOO_SMALL)
 
-        def attempt() -> Digest:
-            if self.archive.is_ours(text):
-                return self.unchanged(text, OUR_OWN)
-            document = unwrap(text)
-            planned = [p for section in document.sections for p in plan_section(section, options)]
-            if not planned:
-                return self.unchanged(text, "no text but colour codes")
-            view = fit(document, planned, budget or default_budget(planned), self.count_tokens)
-            return self.publish(Original(text), planned, view, budget=budget)
+        return self.guarded(text, lambda: self._digest(text, options, budget))
 
-        return self.guarded(text, attempt)
+    def _digest(self, text: str, options: Options, budget: int | None) -> Digest:
+        if self.archive.is_ours(text):
+            return self.unchanged(text, OUR_OWN)
+        document, job = unwrap(text), Job(self, Original(text))
+        options = options._replace(meanwhile=job.prepare)
+        planned = [p for section in document.sections for p in plan_section(section, options)]
+        if not planned:
+            return self.unchanged(text, "no text but colour codes")
+        thin = main_plan(planned).kind == "code"  # a skeleton's markers give the numbers
+        view = fit(document, planned, budget or default_budget(planned), self.count_tokens, thin)
+        return job.publish(planned, view, needed=self._over(text, budget))
 
     def guarded(self, text: str, attempt: Callable[[], Digest]) -> Digest:
         """The one boundary at which a fault becomes the text itself, with the reason."""
@@ -87,33 +98,48 @@ class Compressor:
     def unchanged(self, text: str, reason: str) -> Digest:
         return Digest(text, text, self.count_tokens, reason=reason)
 
-    def publish(
-        self,
-        original: Original,
-        planned: Sequence[Planned],
-        view: View,
-        budget: int | None = None,
-    ) -> Digest:
-        """Store the original and give the view its handle, if the view is the smaller."""
-        text, plan = original.text, main_plan(planned)
-        about = plan.kind, plan.language, plan.parser
-        if not self._saves(text, view.text("0a" * 6)) and not self._over(text, budget):
-            return Digest(text, text, self.count_tokens, None, *about, "nothing worth folding")
-        handle, shown = self.archive.keep(original, view.text)
-        folds = tuple(
-            Fold(address.start, address.end, name, f"{handle}:{address}")
-            for address, name, _ in view.hidden
-        )
-        return Digest(shown, text, self.count_tokens, handle, *about, None, folds)
-
     def _over(self, text: str, budget: int | None) -> bool:
         count = self.count_tokens
         return budget is not None and count(text) > budget * fitting_share(count)
 
-    def _saves(self, text: str, view: str) -> bool:
+
+class Job:
+    """One original on its way to a handle."""
+
+    def __init__(self, compressor: Compressor, original: Original, sync: bool = True) -> None:
+        self._archive = compressor.archive
+        self._count = compressor.count_tokens
+        self._original = original
+        self._sync = sync
+        self._handle: str | None = None
+        self._prepared = False
+
+    def prepare(self) -> None:
+        """Store the original now, while the worker parses on another core."""
+        if not self._prepared:
+            self._prepared = True
+            with suppress(StoreError):  # `publish` meets it again
+                self._handle = self._archive.keep(self._original, self._sync)
+
+    def publish(self, planned: Sequence[Planned], view: View, needed: bool = False) -> Digest:
+        """Store the original and give the view its handle, if the view is the smaller."""
+        text, plan = self._original.text, main_plan(planned)
+        about = plan.kind, plan.language, plan.parser
+        if not self._saves(view.text(COSTLIEST_HANDLE), needed):
+            return Digest(text, text, self._count, None, *about, "nothing worth folding")
+        handle = self._handle or self._archive.keep(self._original, self._sync)
+        shown = view.text(handle)
+        self._archive.mark_as_ours(shown)
+        folds = [
+            Fold(at[0], at[1], name, f"{handle}:{spelled}") for at, spelled, name, _ in view.hidden
+        ]
+        return Digest(shown, text, self._count, handle, *about, None, tuple(folds))
+
+    def _saves(self, view: str, needed: bool) -> bool:
+        text = self._original.text
         if len(view) >= len(text):
             return False
-        after = self.count_tokens(view) / (1 - _LEAST_SAVING)
-        # The start of the text is most often enough to tell.
-        head = text[: len(view) * 3 // 2]
-        return self.count_tokens(head) > after or self.count_tokens(text) > after
+        # Counting is slow, and needless where the text's ink alone is far more than the view.
+        if len(text) - sum(map(text.count, " \t\n")) > 1.5 * len(view) + _SURE_SAVING:
+            return True
+        return self._count(text) > self._count(view) / (1 if needed else 1 - _LEAST_SAVING)

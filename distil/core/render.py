@@ -23,6 +23,7 @@ _CONTENT = regex(r"\S")
 
 class Hidden(NamedTuple):
     address: Address
+    spelled: str
     name: str | None
     note: str
 
@@ -33,14 +34,13 @@ class Rendered(NamedTuple):
     notes: list[str]
 
 
-def render(drafts: Sequence[tuple[Section, Draft]], thin_gutters: bool) -> Rendered:
+def render(drafts: Sequence[tuple[Section, Draft]], thin: bool) -> Rendered:
     pieces: list[str] = []
     hidden: list[Hidden] = []
     notes: list[str] = []
     for section, draft in drafts:
         if pieces and not pieces[-1].endswith("\n"):
             pieces.append("\n")
-        thin = thin_gutters or (draft.skeleton and bool(draft.spans))
         if shown := _section(section, draft.spans, thin, hidden):
             pieces.append(shown)
         notes += draft.notes if draft.spans else ()
@@ -50,34 +50,36 @@ def render(drafts: Sequence[tuple[Section, Draft]], thin_gutters: bool) -> Rende
 
 
 def _section(section: Section, spans: Sequence[Span], thin: bool, hidden: list[Hidden]) -> str:
-    text, pieces = section.text, []
+    text, pieces = section.text, ["\n"]
     done = counted = 0
     line = section.first_line  # of the position `counted`
     for start, end, lead, fold, trail, note, name in (*spans, Span(len(text), len(text))):
-        if not section.gutter:
-            pieces.append(text[done:start])
-        elif done < start or not spans:
+        if done < start and section.gutter:
             line += text.count("\n", counted, done)
             counted = done
-            pieces.append(_numbered(section, done, start, line, thin))
-        pieces.append(lead)
+            pieces.append(_numbered(section, done, start, line, thin, pieces[-1].endswith("\n")))
+        elif done < start:
+            pieces.append(text[done:start])
         done = end
         if fold:
-            content = _CONTENT.search(text, start, end) if not trail.endswith("\n") else None
+            content = None if trail == "\n" else _CONTENT.search(text, start, end)
             first = content.start() if content else start
             line += text.count("\n", counted, first)
             counted = first
-            address = _address(section, first, end, line, whole_lines=content is None)
-            hidden.append(Hidden(address, name, note))
-            pieces += (markers.marker(str(address), note), trail)
-    return "".join(pieces)
+            address = _address(section, first, end, line, content is None)
+            spelled = str(address)
+            hidden.append(Hidden(address, spelled, name, note))
+            pieces.append(lead + markers.marker(spelled, note) + trail)
+        elif lead:
+            pieces.append(lead)
+    return "".join(pieces[1:])
 
 
 def _address(section: Section, start: int, end: int, line: int, whole_lines: bool) -> Address:
     text = section.text
     end -= whole_lines and text[end - 1] == "\n"
-    while not whole_lines and text[end - 1].isspace():
-        end -= 1
+    if not whole_lines:
+        end = start + len(text[start:end].rstrip())
     last = line + text.count("\n", start, end)
     before = start - text.rfind("\n", 0, start) - 1
     line_end = text.find("\n", end)
@@ -86,11 +88,13 @@ def _address(section: Section, start: int, end: int, line: int, whole_lines: boo
     return Address(line, last, section.part, before + 1, max(1, end - text.rfind("\n", 0, end) - 1))
 
 
-def _numbered(section: Section, start: int, end: int, line: int, thin: bool) -> str:
+def _numbered(
+    section: Section, start: int, end: int, line: int, thin: bool, opens_line: bool
+) -> str:
     """`text[start:end]` with a number before the lines that begin in it and need one."""
     text = section.text
     lines = text[start:end].split("\n")
-    first = 0 if start == 0 or text[start - 1] == "\n" else 1
+    first = 0 if opens_line and (lines[0] or start == 0 or text[start - 1] == "\n") else 1
     last = len(lines) - (lines[-1] == "")
     if not thin:
         separator = section.gutter.strip(" ") or " "

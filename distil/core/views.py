@@ -20,7 +20,7 @@ OTHER_BUDGET = 4_000
 SMALLEST_BUDGET = 32
 _MOST_CHARS_PER_TOKEN = 8
 _MOST_TRIES = 12
-_COSTLIEST_HANDLE = "0a" * 6
+COSTLIEST_HANDLE = "0a" * 6
 
 
 class View(NamedTuple):
@@ -79,9 +79,9 @@ def fit(
     best = None
     for _ in range(_MOST_TRIES):
         view = draw(document, planned, allowance, thin)
-        text = view.text(_COSTLIEST_HANDLE)
+        text = view.text(COSTLIEST_HANDLE)
         # No token is shorter than a byte, so a short view needs no count.
-        tokens = count(text) if len(text) > limit or not text.isascii() else 0
+        tokens = count(text) if len(text) * (1 if text.isascii() else 4) > limit else 0
         if tokens <= limit:
             low, best = allowance, view
         else:
@@ -92,7 +92,7 @@ def fit(
         allowance = aim if low < aim < high else (low + high) // 2
     if best is None:
         best = draw(document, planned, 0, thin)
-        if count(best.text(_COSTLIEST_HANDLE)) > limit:
+        if count(best.text(COSTLIEST_HANDLE)) > limit:
             return _ends(document, planned, limit, count)
     return best
 
@@ -117,7 +117,9 @@ def _ends(document: Document, planned: Sequence[Planned], limit: int, count: Tok
         above, below = (draw(document, part, 0, True) for part in (head, tail))
         body = f"{above.body}{markers.marker(str(address), '')}\n{below.body}"
         clauses = list(dict.fromkeys([*above.clauses, *below.clauses])) if keep else []
-        view = View(body, clauses, [*above.hidden, Hidden(address, None, ""), *below.hidden])
-        if not keep or (keep * 2 < len(planned) and count(view.text(_COSTLIEST_HANDLE)) <= limit):
+        view = View(
+            body, clauses, [*above.hidden, Hidden(address, str(address), None, ""), *below.hidden]
+        )
+        if not keep or (keep * 2 < len(planned) and count(view.text(COSTLIEST_HANDLE)) <= limit):
             return view
         keep = keep * 2 // 3

@@ -51,6 +51,8 @@ def plan_listing(text: str, focus: str | None = None) -> Plan:
 
 def looks_recursive(text: str) -> bool:
     """Whether this is `ls -R`: blocks of names, each under a line such as `./src:`."""
+    if ":\n" not in text[:400].partition(" ")[0]:
+        return False
     blocks = text[:20_000].split("\n\n")[1:]
     headed = sum(bool(_FOLDER_HEADING.match(block)) for block in blocks)
     return headed >= max(2, 0.9 * len(blocks))

@@ -11,10 +11,13 @@ _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 GUTTER = re.compile(r"^ *\d+(?:\t|\u2192| ?\| ?|: ?|  ?|$)", re.MULTILINE)
 _C_COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*"
 _HASH_COMMENT = r"#[^\n]*"
-_DOCSTRING = r"[rRuU]?(?:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z))"
-_STRING = r"(?P<string>\"(?:[^\"\\\n]|\\.){0,4000}\"|'(?:[^'\\\n]|\\.){0,4000}')"
+# Known by the colon above it, since a window may open inside another string.
+_DOCSTRING = (
+    r"(?::|\A|^<\w+>|[\])>]$)(?:\s|#[^\n]*\n){0,400}[rRuU]?"
+    r"(?:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|[\"'][^\n]*[\"']$)"
+)
 _COMMENTS = {
-    "python": rf"{_HASH_COMMENT}|{_DOCSTRING}|^[ \t]*[rR]?[\"'][^\n]*[\"']$|{_STRING}",
+    "python": rf"{_DOCSTRING}|{_HASH_COMMENT}",
     "ruby": rf"{_HASH_COMMENT}|^=begin.*?^=end",
     "php": rf"{_C_COMMENT}|{_HASH_COMMENT}",
 }
@@ -30,7 +33,10 @@ def readable(text: str, header: str = "") -> str:
 
 
 def _decoded(string: re.Match[str]) -> str:
-    value = json.loads(string[0], strict=False)
+    try:
+        value = json.loads(string[0], strict=False)
+    except ValueError:
+        return string[0]
     return f"\n{value}\n" if value.count("\n") >= 2 else string[0]
 
 
@@ -38,7 +44,5 @@ def without_comments(text: str, header: str) -> str:
     """Generous: it may also take what only looks like a comment. The header names the languages."""
     languages = re.findall(r"\w+", header.partition(": ")[2].partition(" skeleton")[0])
     for pattern in {_COMMENTS.get(language, _C_COMMENT) for language in languages}:
-        text = re.sub(
-            pattern, lambda m: m.groupdict().get("string") or " ", text, flags=re.M | re.S
-        )
+        text = re.sub(pattern, " ", text, flags=re.MULTILINE | re.DOTALL)
     return text

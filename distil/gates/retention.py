@@ -26,6 +26,7 @@ _SIGNATURE = re.compile(
     re.MULTILINE,
 )
 _NOT_DEFINITIONS = re.compile(
+    r'""".*?"""|'
     r"^( *)macro_rules!.*?\n\1\}|^# *define(?:[^\n]*\\\n)*|`[^`]*`|<<[~-]?'?([A-Z_]+).*?\n *\2\n|r#+\".*?\"#",
     re.MULTILINE | re.DOTALL,
 )
@@ -68,9 +69,7 @@ def retention(trial: Trial) -> Report:
         with attempt(report, item.name):
             visible = ""
             for pair in pairs_of(distiller, item):
-                visible += " " + _squeezed(readable(pair.view, pair.header or "")).replace(
-                    "| ", " "
-                )
+                visible += " " + _squeezed(readable(pair.view)).replace("| ", " ")
                 expected = list(item.expected) if isinstance(item, Sample) else []
                 for what, needs in (*_needs(pair, isinstance(item, Sample)), (EXPECTED, expected)):
                     hidden = [n for n in needs if _squeezed(n).replace("| ", " ") not in visible]

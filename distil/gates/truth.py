@@ -63,6 +63,10 @@ def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str
     return None
 
 
+def _drops_numbers(header: str) -> bool:
+    return any(words in header for words in ("numbers thinned", "skeleton", "JSON spacing"))
+
+
 def _words(header: str, piece: str) -> Iterator[str]:
     re_encoded = any(words in header for words in (*_SAID_ONCE, "markup"))
     if "numbers thinned" in header:
@@ -77,7 +81,7 @@ def _unmarked_loss(header: str, original: str, shown: list[str], hidden: list[st
     """Each word must be shown, in a fold, or of a sort that the header says was cut."""
     if "types, fields" in header:
         return None  # the names level announces that it drops all else
-    owed = GUTTER.sub("", original) if "numbers thinned" in header else original
+    owed = GUTTER.sub("", original) if _drops_numbers(header) else original
     owed = without_comments(owed, header) if "skeleton" in header else owed
     owed = _MARKUP.sub(" ", owed) if "markup" in header else owed
     owed = _REDRAWN.sub("", owed) if "redraws" in header else owed

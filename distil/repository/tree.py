@@ -67,7 +67,7 @@ class _Tree:
             drafts = [(s, p.draft(_LARGEST_FILE if p.kind == "code" else 400)) for s, p in planned]
         except (PathError, LimitError):
             return ""
-        body = render(drafts, thin_gutters=False).body.rstrip()
+        body = render(drafts, thin=False).body.rstrip()
         detail = ", names only" if level == "names" else ""
         return (
             body

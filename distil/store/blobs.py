@@ -6,9 +6,11 @@ import zlib
 
 from distil.errors import CorruptEntryError
 
+_EMPTY = b"x\x01\x03\x00\x00\x00\x00\x01"  # marks are empty, and starting zlib is slow
+
 
 def pack(value: bytes) -> bytes:
-    return zlib.compress(value, 1)
+    return zlib.compress(value, 1) if value else _EMPTY
 
 
 def unpack(key: str, blob: bytes) -> bytes:

@@ -32,7 +32,7 @@ class MemoryStore:
         sibling._name, sibling._spaces, sibling._lock = self._name, self._spaces, self._lock
         return sibling
 
-    def add(self, entries: Mapping[str, bytes]) -> set[str]:
+    def add(self, entries: Mapping[str, bytes], *, sync: bool = True) -> set[str]:
         values, now, taken = self._values, int(time.time()), set()
         with self._lock:
             for key, value in entries.items():

@@ -22,10 +22,11 @@ class Store(Protocol):
     def in_namespace(self, namespace: str) -> Store:
         """The same storage under another namespace, which shares no key with this one."""
 
-    def add(self, entries: Mapping[str, bytes]) -> set[str]:
+    def add(self, entries: Mapping[str, bytes], *, sync: bool = True) -> set[str]:
         """Durably write each key that is free, and return the keys that hold other bytes.
 
-        A key that already holds the same bytes counts as used now.
+        A key that already holds the same bytes counts as used now. Without `sync`, the write need
+        not survive a power cut until a later one that syncs.
         """
 
     def get(self, key: str) -> bytes | None:

@@ -62,7 +62,7 @@ class RedisStore:
     def in_namespace(self, namespace: str) -> RedisStore:
         return RedisStore(self._link, namespace=namespace)
 
-    def add(self, entries: Mapping[str, bytes]) -> set[str]:
+    def add(self, entries: Mapping[str, bytes], *, sync: bool = True) -> set[str]:
         return add_packed(entries, self._write)
 
     def get(self, key: str) -> bytes | None:

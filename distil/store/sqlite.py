@@ -53,8 +53,8 @@ class SQLiteStore:
     def in_namespace(self, namespace: str) -> SQLiteStore:
         return SQLiteStore(self._file.path, namespace=namespace, timeout=self._timeout)
 
-    def add(self, entries: Mapping[str, bytes]) -> set[str]:
-        return add_packed(entries, self._write)
+    def add(self, entries: Mapping[str, bytes], *, sync: bool = True) -> set[str]:
+        return add_packed(entries, lambda blobs: self._write(blobs, sync))
 
     def get(self, key: str) -> bytes | None:
         rows = self._rows(_SELECT, self._space, key)
@@ -90,7 +90,7 @@ class SQLiteStore:
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._file.read(lambda db: db.execute(query, values).fetchall(), self._timeout) or []
 
-    def _write(self, blobs: dict[str, bytes]) -> dict[str, bytes]:
+    def _write(self, blobs: dict[str, bytes], sync: bool) -> dict[str, bytes]:
         def insert(db: sqlite3.Connection) -> dict[str, bytes]:
             now, different = int(time.time()), {}
             for key, blob in blobs.items():
@@ -103,7 +103,7 @@ class SQLiteStore:
                     different[key] = stored
             return different
 
-        return self._file.write(insert, self._timeout)
+        return self._file.write(insert, self._timeout, sync)
 
     def _delete(self, before: float, after: int, last: int) -> int:
         # The age is tested again, since an entry may have been used since it was selected.

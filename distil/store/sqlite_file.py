@@ -44,10 +44,12 @@ class SQLiteFile:
         """The result of `work`, or None if the store does not exist."""
         return self._run(self._read, work, timeout, False)
 
-    def write(self, work: Callable[[sqlite3.Connection], T], timeout: float) -> T:
-        """The result of `work`, done in one durable transaction."""
+    def write(
+        self, work: Callable[[sqlite3.Connection], T], timeout: float, sync: bool = True
+    ) -> T:
+        """The result of `work`, done in one transaction. `sync` flushes it to the disk."""
         with self._writers:
-            result: T = self._run(self._write, work, timeout, True)
+            result: T = self._run(lambda job: self._write(job, sync), work, timeout, True)
         return result
 
     def close(self) -> None:
@@ -98,10 +100,11 @@ class SQLiteFile:
                 unshared.close()
         return work(connection) if connection else None
 
-    def _write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _write(self, work: Callable[[sqlite3.Connection], T], sync: bool) -> T:
         connection = self._connect(create=True)
         if connection is None:
             raise FormatError("it was deleted while being created")
+        connection.execute(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             refuse_newer(connection)

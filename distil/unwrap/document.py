@@ -76,7 +76,7 @@ def unwrap(original: str, first_line: int = 1) -> Document:
             text = text.replace("\r\n", "\n")
             notes.append("CRLF shown as LF")
         if pieces and index % 2 == 0:
-            splitter.notice(text)
+            (splitter.cut if index and "_tail" in text else splitter.notice)(text)
         else:
             splitter.split(text.removeprefix("\ufeff"))
     raw = "".join(pieces) if pieces else original
@@ -88,6 +88,7 @@ class _Splitter:
         self._sections: list[Section] = []
         self._row = 0
         self._parts = 0
+        self._leads = False  # whether the unnumbered text is the head of a file that was cut
         self._path: str | None = None
         self._first_line = first_line
         self._row_of_first_line: int | None = None
@@ -121,8 +122,23 @@ class _Splitter:
             if cut_start >= start:
                 self._lines(text, start, cut_start)
                 start = notices.head_end(text, min(cut_end, end), end)
-                self._add(text[cut_start:start], 0, NOTICE)
+                self.cut(text[cut_start:start])
         self._lines(text, start, end)
+
+    def cut(self, notice: str) -> None:
+        """Below a harness's cut, lines keep the file's numbers only if it says how many went."""
+        wrapped = any(section.part == NOTICE for section in self._sections[:1])
+        rows = self._add(notice, 0, NOTICE)
+        if not wrapped or self._last_had_gutter():
+            return
+        lost = notices.lines_cut(notice)
+        if lost is None:
+            self._next_line = 0
+            self._leads = self._leads or not self._parts
+        elif self._next_line:
+            self._next_line += lost
+        else:
+            self._first_line += lost - rows
 
     def _lines(self, text: str, start: int, end: int) -> None:
         runs = find_runs(text, start, end) if start < end else []
@@ -167,7 +183,11 @@ class _Splitter:
         return rows
 
     def finish(self) -> list[Section]:
+        """The first part needs no suffix in a marker, so it goes to the text that matters most."""
+        rest, shift = (1, 1) if self._leads else (self._parts + 1, 0)
         return [
-            section._replace(part=self._parts + 1) if section.part == _UNNUMBERED else section
+            section._replace(part=rest if section.part == _UNNUMBERED else section.part + shift)
+            if section.part != NOTICE
+            else section
             for section in self._sections
         ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from distil.patterns import regex
 from distil.spans import Range, line_at
@@ -31,10 +32,14 @@ _NOTICE = regex(
     r"|(?:The file .{1,400} has been \w+\. )?Here's the (?:result of running|files and dir).*:"
 )
 _BLOCK = regex(r"<(warning|elided_chars|system-reminder)>\n")
-_CUT_WORDS = ("truncated", "omitted", "<response clipped>", "eliding", "</output_head>")
-_CUT = regex(
-    r"<response clipped>|\u2026\d+ \w+ truncated\u2026|^</output_head>$"
-    r"|^[ \d]{0,9}[\[. ]{3,6}(?:[\d,.]+ \w+ (?:truncated|omitted)|output truncated|eliding lines)"
+# Each starts with a character that is rare, or at a line's start, so the search is quick.
+_CUTS = (
+    regex(r"<(?:response clipped>|/output_head>)"),
+    regex(r"\u2026\d+ \w+ truncated\u2026"),
+    regex(
+        r"\.\.\.(?:(?<=\n\.\.\.)|(?<=\n\[\.\.\.)|(?<=\d \.\.\.)|(?<=  \.\.\.))[\[ ]{0,2}"
+        r"(?:[\d,.]+ \w+ (?:truncated|omitted)|output truncated|eliding lines)"
+    ),
 )
 _PATH = r"((?:[A-Za-z]:)?[\w@+~./\\-]{0,300}\.[A-Za-z]\w{0,9})"
 _FILE_HEADER = regex(
@@ -47,6 +52,7 @@ _NAMED_PATH = regex(
     r"|^\[File: ([^\n]{1,400}) \(\d+ lines|\"(?:query|path|file_?[pP]ath)\": ?\"([^\"\n]{1,400})\"",
     re.MULTILINE,
 )
+_LINES_CUT = regex(r"(\d[\d,]{0,9}) lines (?:truncated|omitted)")
 _FIRST_LINE = regex(r"(?:[Ss]howing|@@) lines (\d{1,9})-|\"startLine\": ?(\d{1,9})")
 
 
@@ -95,16 +101,12 @@ def tail_start(text: str, start: int, end: int) -> int:
 def cuts(text: str, start: int, end: int) -> list[Range]:
     """The lines where a harness says that it cut something out."""
     found: set[Range] = set()
-    for word in _CUT_WORDS:
-        position = text.find(word, start, end)
-        for _ in range(64):
-            if position < 0:
-                break
-            begin, stop = line_at(text, position)
-            if stop - begin <= LONGEST_NOTICE and _CUT.search(text[begin:stop]):
+    for pattern in _CUTS:
+        for match in islice(pattern.finditer(text, start, end), _MOST_NOTICES):
+            begin, stop = line_at(text, match.end() - 1)
+            if stop - begin <= LONGEST_NOTICE:
                 found.add((begin, stop))
-            position = text.find(word, stop, end)
-    return sorted(found)[:_MOST_NOTICES]
+    return sorted(found)
 
 
 def file_headers(text: str, start: int, end: int) -> list[tuple[int, int, str | None]]:
@@ -125,6 +127,11 @@ def file_headers(text: str, start: int, end: int) -> list[tuple[int, int, str | 
     if first and first[3] and len(headers) == 1:
         return []
     return headers if all(stop - begin <= LONGEST_NOTICE for begin, stop, _ in headers) else []
+
+
+def lines_cut(notice: str) -> int | None:
+    match = _LINES_CUT.search(notice)
+    return int(match[1].replace(",", "")) if match else None
 
 
 def named_path(notice: str) -> str | None:
