@@ -37,7 +37,8 @@ _SIGNS = (
     (r"# ?(?:include [<\"]|define \w|ifn?def \w|endif|pragma )|typedef ", _C, 3),
     (r"(?:static |const |unsigned )*(?:void|int|char|bool|double|struct \w+|\w+_t) \**\w+[(;\[ ].*[;{,)]$", "c cpp java", 1),
     (r"import .*from ['\"]|export (?:default|const|function|class|async|\{|\*)|(?:async )?function\b.*\("
-     r"|module\.exports|['\"]use strict|const [\w{\[].* = |(?:describe|it|test)\(['\"`]", _SCRIPT, 3),
+     r"|['\"]use strict|const [\w{\[].* = |(?:describe|it|test)\(['\"`]", _SCRIPT, 3),
+    (r"module\.exports = ", _SCRIPT, 4),
     (r"(?:let|var) \w+ = |this\.\w+|constructor\(|.*=> \{$|class \w+(?: extends [\w.]+)? \{", _SCRIPT, 1),
 )  # fmt: skip
 _TYPED = regex(

@@ -13,7 +13,7 @@ from distil.spans import Range, Span, gaps, join
 BARE = "bare"  # the names level with no docs; only a budget asks for it
 _VERBATIM = "verbatim"  # the note of a span that only keeps others out
 _START, _END = itemgetter(0), itemgetter(1)
-_SMALLEST_FOLD = 24  # by `_weight`; a marker costs about as much
+_SMALLEST_FOLD = 20  # by `_weight`; a marker costs about as much
 _SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
 _LINE_BREAK = regex(r"\n\s*")
 _BLANK_LINES = regex(r"\n(?:[ \t]*\n)+")

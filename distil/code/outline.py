@@ -43,7 +43,7 @@ class Outline(NamedTuple):
     symbols: list[Symbol]  # by start, the outer one first
     regions: list[Region]  # by start
     language: str
-    parser: str
+    parser: str | None
 
 
 def qualified_names(symbols: list[Symbol]) -> list[str]:

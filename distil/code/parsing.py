@@ -43,14 +43,14 @@ def parse(
 
 def outline_in_worker(
     text: str, name: str, detail: bool, grammars: bool
-) -> tuple[list[outline.RawSymbol], list[outline.Region], str] | None:
+) -> tuple[list[outline.RawSymbol], list[outline.Region], str | None] | None:
     language, source = LANGUAGES[name], repairs.to_ascii(text)
     if grammars and _has_grammar(language):
         parser = GRAMMAR
     elif name == "python" or language.braces:
         parser = HEURISTIC if language.braces else AST
-    else:
-        return None
+    else:  # it is code all the same, and only a budget may cut it
+        return [outline.unparsed(0, len(text))], [], None
     if name in ("c", "cpp"):
         source = repairs.without_preprocessor_tricks(source)
     symbols: list[outline.RawSymbol] = []
@@ -102,8 +102,8 @@ def _outline(
         return (*(window if is_window or window[1] < whole[1] else whole), parser)
     if parser == GRAMMAR:
         found, unparsed = _by_syntax(text, language, parser, detail)
-        whole = not is_window and unparsed < len(text) / 2 and text.count("{") == text.count("}")
-        if not unparsed or (whole and text.find("{") < text.find("}")):
+        balanced = not is_window and unparsed < len(text) / 2 and text.count("{") == text.count("}")
+        if not unparsed or (balanced and text.find("{") < text.find("}")):
             return found, unparsed, parser
     text = repairs.without_opening_comment(text)
     scan = braces.scan(text, language.name)

@@ -10,7 +10,7 @@ from distil.code.languages import Language
 from distil.code.outline import Outline
 from distil.code.parsing import parse
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, clip, fold_rest, line_at, take
+from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, clip, fold_rest, line_at, lines_of, take
 
 _LADDER = ("docs", "signatures", "names", folding.BARE)
 _NOTES = {
@@ -105,16 +105,15 @@ def _shown_size(text: str, spans: list[Span]) -> int:
 
 
 def _ranked(text: str, found: Outline, opened: Collection[int]) -> Iterator[Range]:
-    """The last resort: focused bodies, then the line of each name, outer names first."""
+    """The last resort: focused bodies, the line of each name from the outside in, the top."""
     for index in sorted(opened):
         start, end = found.symbols[index][:2]
-        position = line_at(text, start)[0]
-        while position < end:
-            line = line_at(text, position)
+        for line in lines_of(text, line_at(text, start)[0], line_at(text, end - 1)[1]):
             yield from clip(line)
-            position = line[1]
     names = outline.qualified_names(found.symbols)
     for name, symbol in sorted(zip(names, found.symbols), key=lambda pair: pair[0].count(".")):
         if name:
             at = text.find(symbol.name.rpartition(".")[2], symbol.start, symbol.body_start)
             yield from clip(line_at(text, max(at, symbol.start)), 160)
+    for line in lines_of(text):
+        yield from clip(line)

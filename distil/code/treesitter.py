@@ -31,6 +31,7 @@ from distil.patterns import regex
 
 _DELIMITERS = regex(r"""[A-Za-z%]{0,3}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
 _MAIN_GUARD = "if __name__"
+_NOT_PLAIN = regex(r"[({/#\n]|=>|type |def |class ")
 _MOST_KEYS = 40
 
 
@@ -104,11 +105,18 @@ class _Walk:
                 self._error(child)
             elif child.is_missing:
                 self._unparsed += 1
-            elif child.named_child_count:
-                if self.text.startswith(_MAIN_GUARD, child.start_byte):
+            else:
+                start, end = child.byte_range
+                if end - start < outline.SMALLEST_DATA and self._is_plain(start, end):
+                    continue
+                if self.text.startswith(_MAIN_GUARD, start):
                     self._block(child)
-                else:
+                elif child.named_child_count:
                     self._children(child)
+
+    def _is_plain(self, start: int, end: int) -> bool:
+        """Whether a short node is sure to hold no definition and no comment."""
+        return not self.detail and _NOT_PLAIN.search(self.text, start, end) is None
 
     def _error(self, node: Node) -> None:
         """Whole definitions inside an error still fold. The pieces between them stay."""
@@ -389,7 +397,7 @@ class _Walk:
         start, end = value.byte_range if value else (name.end_byte, node.end_byte)
         if value is None and self.language.name == "rust":
             start, end = node.children[2].end_byte, self.text.rfind("}", start, end)
-        if not outline.is_large(self.text, start, end):
+        if not outline.is_large(self.text, start, end) and self.text.count("\n", start, end) < 2:
             start = end = node.end_byte
         label = self.text[name.start_byte : name.end_byte]
         self.symbols.append((*node.byte_range, start, end, DATA, label))

@@ -10,13 +10,10 @@ from distil.conversation.calls import strings_in
 from distil.patterns import regex
 
 # What stands on either side of a marker tells it from a range operator or an ellipsis in prose.
-_AFTER = regex(r"[ \t]*(?:\r?\n|\Z)|[\]})\"'`,]| end\b| ")
-_OWN_LINE = regex(r"[-+ ]?[ \t]*")
-_ENDS_HEADER = regex(r"(?:[:)\w?!|]|\"\"\"|''') $")
-_ENDS_LINE = regex(r"[ \t]*(?:\r?\n|\Z)| end\b")
-_CODE_LINE = regex(
-    r"\s*(?:[-+]\s*)?(?:(?:async )?def |class |[rR]?\"\"\"|[rR]?'''|\)|\w+ = )|.* do\b"
-)
+_BEFORE_RANGE = regex(r"(?:^|[\s{\[(\"'`,])$")
+_AFTER_RANGE = regex(r"[ \t]*(?:[\r\n\]})\"'`,;]|\Z)| end\b")
+_BEFORE_LINE = regex(r"(?:^[-+]?\s*|\{|(?:[=:)|\"']|=>|->|\bdo|def [\w.?!]+) )$")
+_AFTER_LINE = regex(r"[ \t]*(?:[\r\n}),;]|\Z)| end\b")
 
 
 def check_write(content: object, *, existing: str = "") -> str | None:
@@ -41,14 +38,10 @@ def check_write(content: object, *, existing: str = "") -> str | None:
 def _fold_markers(text: str) -> Iterator[re.Match[str]]:
     for match, address, note in markers.read_markers(text):
         start, end = match.span()
-        before = text[max(0, start - 400) : start].rpartition("\n")[2]
-        ends_line = _ENDS_LINE.match(text, end) is not None
-        if address.start != address.end or address.start_column:
-            found = before[-1:] in " \t{[(\"'`," and _AFTER.match(text, end) is not None
-            found = found and (ends_line or bool(note) or text[end] != " ")
-        else:
-            found = text[end : end + 1] == "}" and before.endswith(("{", "| "))
-            found |= ends_line and bool(_OWN_LINE.fullmatch(before))
-            found |= ends_line and bool(_ENDS_HEADER.search(before) and _CODE_LINE.match(before))
-        if found:
+        before = text[max(0, start - 100) : start].rpartition("\n")[2]
+        if address.start != address.end or address.start_column or note:
+            counted = bool(note) and (note in markers.REFERENCES or note[0] in "+0123456789")
+            if _BEFORE_RANGE.search(before) and (counted or _AFTER_RANGE.match(text, end)):
+                yield match
+        elif _BEFORE_LINE.search(before) and _AFTER_LINE.match(text, end):
             yield match

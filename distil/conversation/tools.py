@@ -99,13 +99,17 @@ class Toolbox:
             if tool is None:
                 names = ", ".join(tool.name for tool in self._tools)
                 raise UsageError(f"there is no tool {str(name)[:60]!r}: use {names}")
-            return self._expand(arguments) if tool is EXPAND else self._read(tool, arguments)
+            answer = self._expand(arguments) if tool is EXPAND else self._read(tool, arguments)
         except UnknownHandleError as error:
-            return f"Error: {error}. Copy it from the [distil HANDLE] line, or run the tool again."
+            answer = (
+                f"Error: {error}. Copy it from the [distil HANDLE] line, or run the tool again."
+            )
         except StoreError as error:
-            return f"Error: {error}. Run the original tool again instead."
+            answer = f"Error: {error}. Run the original tool again instead."
         except DistilError as error:
-            return f"Error: {error}"
+            answer = f"Error: {error}"
+        # A file's bytes may not be UTF-8, and no API accepts what they decode to.
+        return answer.encode(errors="replace").decode() if self._reader.root else answer
 
     def _expand(self, arguments: Mapping[str, Any]) -> str:
         spelled = str(arguments.get("handle") or arguments.get("input") or "")

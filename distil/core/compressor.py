@@ -140,6 +140,7 @@ class Job:
         if len(view) >= len(text):
             return False
         # Counting is slow, and needless where the text's ink alone is far more than the view.
-        if len(text) - sum(map(text.count, " \t\n")) > 1.5 * len(view) + _SURE_SAVING:
+        ink = len(text) - 7 * sum(map(text[::7].count, " \t\n"))
+        if ink > 1.5 * len(view) + _SURE_SAVING:
             return True
         return self._count(text) > self._count(view) / (1 if needed else 1 - _LEAST_SAVING)

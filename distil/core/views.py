@@ -55,8 +55,7 @@ def draw(document: Document, planned: Sequence[Planned], allowance: int, thin: b
     skeletons = [p.language for (_, p), (_, d) in zip(planned, drafts) if d.skeleton and d.spans]
     clauses = []
     if skeletons:
-        lines = sum(section.line_count for section, _ in planned if section.part != NOTICE)
-        clauses.append(f"{', '.join(dict.fromkeys(map(str, skeletons)))} skeleton, {lines} lines")
+        clauses.append(f"{', '.join(dict.fromkeys(map(str, skeletons)))} skeleton")
     if any(fold.note not in markers.REFERENCES for fold in hidden):
         clauses.append(markers.LEGEND)
     return View(body, [*clauses, *dict.fromkeys((*notes, *document.notes))], hidden)

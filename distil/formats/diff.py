@@ -83,7 +83,8 @@ def _context(text: str, files: list[_File], distance: int) -> Iterator[Range]:
 
 def _ranked(text: str, files: list[_File], hits: list[int]) -> Iterator[Range]:
     written = [file for file in files if not file.generated]
-    for file in files:  # one line for each file, before anything else
+    yield from (around(text, hit) for hit in hits[:3])
+    for file in files:  # one line for each file
         for line in lines_of(text, *file.header):
             if text.startswith(("diff ", "commit "), line[0]) or (
                 text.startswith("+++ ", line[0]) and text.find("diff ", *file.header) < 0

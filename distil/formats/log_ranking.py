@@ -6,7 +6,8 @@ import re
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, islice
 
 from distil.patterns import regex
 
@@ -56,6 +57,7 @@ _LONGEST_READ = 300  # characters of a line that the patterns look at
 _MOST_JUDGED = 3  # lines of one shape that are matched; the rest weigh the same
 _MOST_REPEATS = 8  # lines of one shape that may show
 _BLOCK_LINES = 40
+_LONGEST_STACK = 300
 ROUTINE = 0.0  # the score of a line that never shows
 
 # Digits and the letters of hexadecimal go, so that lines which differ in ids have one shape.
@@ -148,30 +150,34 @@ class Ranking:
         """A failure is explained by what follows it, and an exit by what led up to it."""
         leading = weights[index] == 100
         for step, reach in ((1, 4 if leading else _BLOCK_LINES), (-1, 25 if leading else 10)):
-            share, in_library = 0.62, False
-            for near in range(index + step, index + step * (reach + 1), step):
-                weight = weights.get(near, 0)
-                if not 0 <= near < len(self._lines) or weight < 0 or score * share < 2:
+            share = 0.62
+            for near in islice(self._neighbours(index, step), reach):
+                weight, line = weights.get(near, 0), self._lines[near][:_LONGEST_READ]
+                if weight >= 50 and leading:
+                    continue
+                # Another failure has a score, and a block, of its own.
+                if weight < 0 or weight >= 50 or score * share < 2 or is_passing(line):
                     break
-                line = self._lines[near][:_LONGEST_READ]
-                if weight >= 50:  # it has a score, and a block, of its own
-                    if leading:
-                        continue
-                    break
-                if is_passing(line):
-                    break
-                # Python prints each frame's source under it.
-                under_frame = in_library and step == 1 and line.startswith("    ")
-                in_library = bool(_LIBRARY_FRAME.search(line)) or (
-                    under_frame and "at " not in line
-                )
                 indented = line[:1] in " \t>"
-                if in_library:
-                    self.scores[near] = ROUTINE
-                elif indented or self._nths[near] <= _MOST_REPEATS:
+                if indented or self._nths[near] <= _MOST_REPEATS:
                     located = 1.4 if _LOCATION.search(line) else 1
                     self._raise(near, score * share * located / self._nths[near] ** 0.3)
                 share *= 0.95 if indented or leading else 0.85
+
+    def _neighbours(self, index: int, step: int) -> Iterator[int]:
+        """The lines in one direction, less the stack frames of libraries, which it hides."""
+        for near in range(index + step, index + step * _LONGEST_STACK, step):
+            if not 0 <= near < len(self._lines):
+                return
+            frame = near
+            # Python prints a frame's source, and carets, under it.
+            while near - frame < 3 and frame and self._lines[frame].startswith("    "):
+                frame -= 1
+            frame = frame if self._lines[frame].startswith('  File "') else near
+            if _LIBRARY_FRAME.search(self._lines[frame][:_LONGEST_READ]):
+                self.scores[near] = ROUTINE
+            else:
+                yield near
 
     def _weigh_ends(self) -> None:
         count = len(self._lines)

@@ -68,7 +68,7 @@ def head_end(text: str, start: int, end: int) -> int:
         if block := _BLOCK.match(text, position, end):
             close = text.find(f"</{block[1]}>", position, min(end, position + LONGEST_NOTICE))
             stop = min(end, line_at(text, close)[1]) if close >= 0 else stop
-        elif stop - position == 1 and done > start:
+        elif stop - position == 1:
             position = stop
             continue
         elif stop - position > LONGEST_NOTICE or not is_notice(text[position:stop]):
@@ -76,7 +76,7 @@ def head_end(text: str, start: int, end: int) -> int:
         done = position = stop
     # A blank line after a bare tag or label is the content's own first line.
     last = text[text.rfind("\n", start, done - 1) + 1 : done]
-    return position if last.endswith((".\n", "reminder>\n")) else done
+    return position if done > start and last.endswith((".\n", "reminder>\n")) else done
 
 
 def tail_start(text: str, start: int, end: int) -> int:

@@ -1,0 +1,78 @@
+"""Texts and checks that several test files use."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from distil.gates.trial import Pair
+from distil.gates.truth import untruth
+
+ROOT = Path(__file__).parent.parent
+CASES = Path(__file__).parent / "cases"
+CORPUS = ROOT / "corpus"
+HAS_GRAMMARS = importlib.util.find_spec("tree_sitter") is not None
+needs_grammars = pytest.mark.skipif(not HAS_GRAMMARS, reason="needs the [code] extra")
+
+
+def read(path):
+    return Path(path).read_bytes().decode()
+
+
+def output(name):
+    return read(CORPUS / "outputs" / name)
+
+
+def module(functions=12, name="step", lines=6):
+    """Python in which every line is unique. Function N starts on line 1 + N * (lines + 3)."""
+    return "".join(
+        f"def {name}_{n}(order, rate):\n"
+        + "".join(f"    {name}_{n}_{i} = order.price * rate + {n * 100 + i}\n" for i in range(lines))
+        + f"    return {name}_{n}_0 + order.shipping\n\n"
+        for n in range(functions)
+    )
+
+
+def numbered(text, first=1, form="{:6}\t{}"):
+    lines = text.removesuffix("\n").split("\n")
+    return "".join(form.format(number, line) + "\n" for number, line in enumerate(lines, first))
+
+
+def window(text, first, last):
+    return "".join(line + "\n" for line in text.split("\n")[first - 1 : last])
+
+
+def checked(distiller, text, **options):
+    """Digest a text, and hold the view to every promise."""
+    digest = distiller.digest(text, **options)
+    assert not (digest.reason or "").startswith("internal error"), digest.reason
+    assert digest == distiller.digest(text, **options)
+    if digest.handle is None:
+        assert digest.text == text and digest.reason
+        return digest
+    assert len(digest.text) < len(text) and digest.tokens_after <= digest.tokens_before
+    assert digest.tokens_after <= options.get("budget", digest.tokens_after)
+    assert distiller.expand(digest.handle) == text
+    assert all(distiller.expand(fold.handle) for fold in digest.folds)
+    assert distiller.digest(digest.text).text == digest.text
+    assert untruth(distiller, Pair("text", text, digest.text)) is None
+    return digest
+
+
+def chat(*steps, task="Fix the bug."):
+    """OpenAI chat messages from (tool, arguments, result) steps."""
+    messages = [{"role": "user", "content": task}]
+    for index, (tool, arguments, result) in enumerate(steps):
+        function = {"name": tool, "arguments": json.dumps(arguments)}
+        call = {"id": f"call_{index}", "type": "function", "function": function}
+        messages.append({"role": "assistant", "content": None, "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+    return messages
+
+
+def command(*words, **options):
+    """Run `distil` as a process of its own."""
+    return subprocess.run([sys.executable, "-m", "distil", *map(str, words)], capture_output=True, **options)

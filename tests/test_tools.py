@@ -1,0 +1,109 @@
+"""The expand tool as a model calls it, and the write guard."""
+
+import json
+import re
+
+import pytest
+from samples import CASES, CORPUS, module, output, read, window
+
+import distil
+from distil.tokens import best_counter
+from distil.values import LEVELS
+
+TEXT = module()
+PROVIDERS = ["anthropic", "openai", "openai-responses", "gemini", "bedrock", "mcp"]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_the_definition_is_small(distiller, provider):
+    [definition] = distiller.tools(provider)
+    assert best_counter()[0](json.dumps(definition, separators=(",", ":"))) <= 150
+
+
+def test_the_openai_definition_is_strict(distiller):
+    schema = distiller.tools("openai")[0]["function"]["parameters"]
+    assert schema["required"] == list(schema["properties"]) and not schema["additionalProperties"]
+    assert schema["properties"]["lines"]["type"] == ["string", "null"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        '{"handle": "H", "lines": "11-17", "symbol": null, "grep": null}',
+        '{"handle": "H", "lines": "11:17", "symbol": "", "grep": "null"}',
+        '{"handle": "H:11-17"}',
+        '{"handle": "\'H\'", "lines": "`11-17`"}',
+        '{"handle": "[distil H: python skeleton; ...A-B = folded lines]", "lines": "{...11-17}"}',
+        '{"handle": "H ...11-17"}',
+        '{"handle": "H", "lines": "...11-17 (7 lines)"}',
+        '{"handle": "H", "lines": [11, 17]}',
+        '{"handle": "H", "lines": "H:11-17"}',
+        '{"handle": "H", "start": 11, "end": 17.0}',
+        "H:11-17",
+    ],
+)
+def test_what_models_really_send(distiller, arguments):
+    handle = distiller.digest(TEXT).handle
+    answer = distiller.call_tool("mcp__distil__expand", arguments.replace("H", handle))
+    assert answer == f"[distil {handle}: expanded lines 11-17]\n{window(TEXT, 11, 17)}"
+    assert distiller.digest(answer, budget=40).text == answer
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ({}, "give handle"),
+        ({"handle": "0123456789ab"}, "unknown handle"),
+        ({"handle": "H", "lines": "900-910"}, "it has 1-108"),
+        ({"handle": "H", "lines": "the top"}, "write it as 12-27"),
+        ({"handle": "H", "symbol": "step1"}, "nearest: step_1"),
+        ({"handle": "H/7"}, "the last is"),
+        ({"handle": "H", "start": "soon"}, "whole number"),
+        ({"handle": ["H"], "grep": "absent"}, "no line matches"),
+    ],
+)
+def test_mistakes_get_short_advice(distiller, arguments, advice):
+    handle = distiller.digest(TEXT).handle
+    answer = distiller.call_tool("expand", json.dumps(arguments).replace("H", handle))
+    assert advice in answer and len(answer) < 250
+
+
+def test_file_tools_need_a_root(distiller):
+    assert "there is no tool" in distiller.call_tool("view_file", {"path": __file__})
+
+
+def test_pages_join_to_the_original(distiller):
+    text = json.dumps([{"id": n, "name": f"item {n}"} for n in range(10_000)])
+    arguments, pages = {"handle": distiller.digest(text).handle}, []
+    while arguments:
+        header, _, page = distiller.call_tool("expand", arguments).partition("\n")
+        pages.append(page)
+        following = re.search(r"next: expand\((.*)\)", header)
+        arguments = following and following[1]
+    assert "".join(pages) == text and len(pages) == 22
+
+
+SOURCES = [p for p in sorted([*CASES.iterdir(), *(CORPUS / "programs").rglob("*.*")]) if p.suffix not in (".views", ".pyc")]
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
+def test_the_guard_knows_each_marker_and_no_real_file(distiller, path):
+    assert distil.check_write(read(path)) is None
+    for level in LEVELS:
+        digest = distiller.digest(read(path), path=path, level=level)
+        for line in digest.text.split("\n") if digest.handle else ():
+            if re.search(r"\.\.\.\d|\[distil", line):
+                assert "distil marker" in (distil.check_write({"edits": [{"new": line}]}) or ""), line
+
+
+def test_the_guard_names_the_way_back_and_spares_quoted_markers(distiller):
+    digest = distiller.digest(output("git-log-patch.diff"), budget=300)
+    assert f'expand (handle="{digest.handle}")' in distil.check_write(digest.text)
+    assert distil.check_write(digest.text + "more\n", existing=digest.text) is None
+
+
+@pytest.mark.parametrize(
+    "line", ["(1...10).each", "x[...5]", "case ...5:", "# and ...3 more", "n in 0...10-1", "wait...1-2 s"]
+)
+def test_range_operators_and_prose_raise_no_alarm(line):
+    assert distil.check_write(line) is None
