@@ -28,7 +28,9 @@ def distil_llm_job(job):
 
     if job == "log":
         message = {"role": "tool", "tool_call_id": "1"}
-        return lambda item: compress_messages([{**message, "content": item["text"]}]).messages[0]["content"]
+        return lambda item: compress_messages([{**message, "content": item["text"]}]).messages[0][
+            "content"
+        ]
     return lambda messages: compress_messages(messages).messages
 
 

@@ -22,15 +22,38 @@ SUFFIXES = [row.suffixes.split()[0] for row in LANGUAGES.values()]
 SUFFIXES += [".tsx", ".json", ".csv", ".md", ".html", ".log", ".diff", "", "", "", ""]
 TOKENS = [
     *"()[]{}<>\"'`/\\*#$@:;,.=-+|&?!%_~^ \t\n\r\0a1A\u00e9\u2028\udcff",
-    *"a< a. a( a[ a, a: a/ a= => -> :: /* */ // ${ #{ <a </a> <!-- <<A <<~A %w( r#\" \"\"\" ''' ...1-2".split(),
+    *'a< a. a( a[ a, a: a/ a= => -> :: /* */ // ${ #{ <a </a> <!-- <<A <<~A %w( r#" """ \'\'\' ...1-2'.split(),
     *["def f():\n", "def f\n", "class A ", "if x:\n ", "fn f(){", "function f(){", "a!{", "do\n"],
     *["#if A\n", "#else\n", "#define A \\\n", "@a\n", "template<", "x = ", "\n\n", "\n  ", "end\n"],
     *['{"a":', '"output":"\\n\\n', "1\t", "1: a\n", "  1 | ", "a.py:1:", "a/b\n", "./a:\n", "--\n"],
     *["@@ -1 +1 @@\n", "diff --git a b\n", "+++ a\n", "==> a.py <==\n", "$ a\n", "```\n", "# a\n"],
-    *["<output>\n", "<script>", "<p>", "<response clipped>", "\x1b[", "\x1b]", "ERROR ", "00:00:00"],
-    *["exit code 1\n", "    at a (", "[distil 0123456789ab]\n", "-rw-r--r-- 1 a a 1 Jan  1 00:00 a\n"],
+    *[
+        "<output>\n",
+        "<script>",
+        "<p>",
+        "<response clipped>",
+        "\x1b[",
+        "\x1b]",
+        "ERROR ",
+        "00:00:00",
+    ],
+    *[
+        "exit code 1\n",
+        "    at a (",
+        "[distil 0123456789ab]\n",
+        "-rw-r--r-- 1 a a 1 Jan  1 00:00 a\n",
+    ],
 ]
-OPENINGS = ["", "", "<html>", "[", '{"a":[', "diff --git a b\n@@ -1 +1 @@\n", "a,b\n" * 6, "Exit code 1\n"]
+OPENINGS = [
+    "",
+    "",
+    "<html>",
+    "[",
+    '{"a":[',
+    "diff --git a b\n@@ -1 +1 @@\n",
+    "a,b\n" * 6,
+    "Exit code 1\n",
+]
 
 
 def seed_texts() -> list[tuple[str, str]]:
@@ -69,7 +92,11 @@ def cases(seed: int, count: int, size: int) -> Iterator[tuple[str, str, dict]]:
 def problem_with(distiller: distil.Distiller, text: str, options: dict) -> str | None:
     digest = distiller.digest(text, **options)
     if digest.handle is None:
-        unexpected = "Error" in digest.reason and "Recursion" not in digest.reason and "Memory" not in digest.reason
+        unexpected = (
+            "Error" in digest.reason
+            and "Recursion" not in digest.reason
+            and "Memory" not in digest.reason
+        )
         return digest.reason if unexpected or digest.reason.startswith("internal") else None
     if distiller.expand(digest.handle) != text:
         return "no round trip"
@@ -113,7 +140,9 @@ def main(count: int, seed: int) -> int:
                 used = (time.perf_counter() - started) / (calls * (2 + len(text) / 2e6))
                 worst = max(worst, used)
                 if problem or used > 1:
-                    failures.append(f"{size} {check.__name__}: {name}: {problem or f'{used:.1f} of its time'}")
+                    failures.append(
+                        f"{size} {check.__name__}: {name}: {problem or f'{used:.1f} of its time'}"
+                    )
                     print(failures[-1], file=sys.stderr)
             tried += 1
     summary = {"inputs": tried, "worst_share_of_time_limit": round(worst, 2), "failures": failures}

@@ -14,6 +14,7 @@ import peers
 import sources
 
 import distil
+from distil.code.parsing import Parsing
 from distil.core.archive import Archive
 from distil.core.classify import Options
 from distil.core.compressor import Compressor
@@ -40,7 +41,9 @@ def score(sample: list[sources.Source], views: list[str], names: list, list_miss
         for group in (source.language, "all"):
             tokens[group].update(before=count(source.text), after=count(view))
         for name, line in functions:
-            if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)" if name[0].isalpha() else re.escape(name), view):
+            if not re.search(
+                rf"(?<!\w){re.escape(name)}(?!\w)" if name[0].isalpha() else re.escape(name), view
+            ):
                 missing.append(f"{source.path.name}:{line} {name}")
     total = sum(map(len, names))
     return {
@@ -73,7 +76,12 @@ def measure(packages: dict, warm_up: list[sources.Source]) -> dict:
         if [fold[:3] for fold in bare.folds] != [fold[:3] for fold in other.folds]
     ]
     without = Compressor(Archive(distil.MemoryStore()), estimate_tokens)
-    views = [without.digest(s.text, Options(str(s.path), grammars=False)).text for s in sample]
+    views = [
+        without.digest(
+            s.text, Options(str(s.path), parsing=Parsing(len(s.text), grammars=False))
+        ).text
+        for s in sample
+    ]
     results["without_grammars"] = score(sample, views, names)
 
     items, warm = ([{"text": s.text, "language": s.language} for s in x] for x in (sample, warm_up))

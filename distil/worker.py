@@ -125,6 +125,7 @@ def serve() -> None:
     set_deadline = _install_limits()
     while True:
         seconds, module, name, arguments = _receive(sys.stdin.buffer)
+        reply: tuple[str | None, object]
         try:
             __import__(module)
             set_deadline(seconds)

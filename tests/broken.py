@@ -17,11 +17,17 @@ class Altered(distil.Distiller):
 
     def digest(self, text, **options):
         digest = super().digest(text, **options)
-        return dataclasses.replace(digest, text=self.alter(digest.text, text)) if digest.handle else digest
+        return (
+            dataclasses.replace(digest, text=self.alter(digest.text, text))
+            if digest.handle
+            else digest
+        )
 
     def digest_messages(self, messages):
         digested = super().digest_messages(messages)
-        for (view, place), (given, _) in zip(list(read_messages(digested)), read_messages(messages)):
+        for (view, place), (given, _) in zip(
+            list(read_messages(digested)), read_messages(messages)
+        ):
             if isinstance(view, Result) and view.text != given.text:
                 digested = replaced(digested, place, self.alter(view.text, given.text))
         return digested

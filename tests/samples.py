@@ -30,7 +30,9 @@ def module(functions=12, name="step", lines=6):
     """Python in which every line is unique. Function N starts on line 1 + N * (lines + 3)."""
     return "".join(
         f"def {name}_{n}(order, rate):\n"
-        + "".join(f"    {name}_{n}_{i} = order.price * rate + {n * 100 + i}\n" for i in range(lines))
+        + "".join(
+            f"    {name}_{n}_{i} = order.price * rate + {n * 100 + i}\n" for i in range(lines)
+        )
         + f"    return {name}_{n}_0 + order.shipping\n\n"
         for n in range(functions)
     )
@@ -75,4 +77,6 @@ def chat(*steps, task="Fix the bug."):
 
 def command(*words, **options):
     """Run `distil` as a process of its own."""
-    return subprocess.run([sys.executable, "-m", "distil", *map(str, words)], capture_output=True, **options)
+    return subprocess.run(
+        [sys.executable, "-m", "distil", *map(str, words)], capture_output=True, **options
+    )

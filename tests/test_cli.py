@@ -72,7 +72,11 @@ def test_run_keeps_the_exit_status():
 
 def test_reading_commands(source):
     assert b"## a.py" in command("skeleton", source.parent).stdout
-    assert command("view", source, "10-17").stdout == command("view", source, "--symbol", "step_1").stdout != b""
+    assert (
+        command("view", source, "10-17").stdout
+        == command("view", source, "--symbol", "step_1").stdout
+        != b""
+    )
     assert b"step_3_1" in command("prompt", source, "Fix step_3.").stdout
 
 

@@ -105,7 +105,9 @@ def test_a_large_log_is_fitted_to_its_budget():
     assert len(small) < len(default) < len(LOG) / 20 and "503 no connection" in small
 
 
-@pytest.mark.parametrize("step", [READ_LARGE, shell("./serve", output("pytest-verbose-colour.log"))], ids=["read", "log"])
+@pytest.mark.parametrize(
+    "step", [READ_LARGE, shell("./serve", output("pytest-verbose-colour.log"))], ids=["read", "log"]
+)
 def test_asking_again_shows_everything(step):
     first, second = views(step, step)
     assert "folded lines" in first and "folded" not in second and "earlier" not in second
@@ -122,7 +124,11 @@ def test_a_call_repeated_after_a_reference_comes_in_full():
 
 
 def test_a_read_after_a_failed_edit_comes_in_full():
-    edit = ("Edit", {"file_path": "a.py", "old_string": "x"}, "String to replace not found in file.")
+    edit = (
+        "Edit",
+        {"file_path": "a.py", "old_string": "x"},
+        "String to replace not found in file.",
+    )
     assert shows(views(ranged(SMALL, 1, 60), edit, ranged(SMALL, 5, 50))[2], window(SMALL, 5, 50))
 
 
@@ -141,7 +147,11 @@ def test_conversations_share_nothing(distiller):
 
 
 def test_policy_controls():
-    assert views(READ_LARGE, exempt_tools=["Read"]) == views(READ_LARGE, exempt_paths="*.py") == [READ_LARGE[2]]
+    assert (
+        views(READ_LARGE, exempt_tools=["Read"])
+        == views(READ_LARGE, exempt_paths="*.py")
+        == [READ_LARGE[2]]
+    )
     assert shows(views(READ_LARGE, hide_nothing=True)[0], LARGE)
     assert views(shell("./serve", LOG), hide_nothing=True)[0].count("GET") > 1000
     assert "skeleton" in views(ranged(SMALL, 1, 60), force_paths=["a.py"])[0]
@@ -169,7 +179,9 @@ def test_each_output_extends_the_one_before(distiller, path, keeps_digests, rest
     sent = []
     for end in range(1, len(messages) + 1):
         distiller = distil.Distiller(store=distiller.store) if restarts else distiller
-        longer = distiller.digest_messages([*sent, messages[end - 1]] if keeps_digests else messages[:end])
+        longer = distiller.digest_messages(
+            [*sent, messages[end - 1]] if keeps_digests else messages[:end]
+        )
         assert longer[:-1] == sent
         sent = longer
     assert messages == json.loads(read(path))["messages"] != sent

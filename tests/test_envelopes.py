@@ -79,7 +79,9 @@ def test_the_path_comes_from_the_header(distiller):
 
 def test_a_clipped_read_keeps_its_note_and_its_numbers(distiller):
     clip = "<response clipped><NOTE>Search the file.</NOTE>\n"
-    text = as_cat("/a.py", numbered(window(TEXT, 1, 40)) + clip + numbered(window(TEXT, 70, 108), 70))
+    text = as_cat(
+        "/a.py", numbered(window(TEXT, 1, 40)) + clip + numbered(window(TEXT, 70, 108), 70)
+    )
     digest = checked(distiller, text)
     assert clip in digest.text
     assert digest.folds[-1][:3] == (101, 107, "step_11")

@@ -141,7 +141,9 @@ def test_past_the_budget_every_file_keeps_a_count(distiller):
 
 
 def test_a_huge_listing_falls_to_folder_counts(distiller):
-    text = "".join(f"top{a}/mid{b}/f{c}.py\n" for a in range(5) for b in range(99) for c in range(9))
+    text = "".join(
+        f"top{a}/mid{b}/f{c}.py\n" for a in range(5) for b in range(99) for c in range(9)
+    )
     view = checked(distiller, text, budget=300).text
     assert all(f"top{a}/:\n" in view for a in range(5))
 
@@ -182,7 +184,11 @@ def test_html_loses_scripts_styles_and_markup(distiller):
     assert "## Bulk discounts" in view and "<" not in view and "{" not in view
 
 
-@pytest.mark.parametrize("text", ["x" * 500_000, "".join(f"{hex(n**9)}z\n" for n in range(20_000))], ids=["line", "lines"])
+@pytest.mark.parametrize(
+    "text",
+    ["x" * 500_000, "".join(f"{hex(n**9)}z\n" for n in range(20_000))],
+    ids=["line", "lines"],
+)
 def test_anything_else_that_is_large_keeps_both_ends(distiller, text):
     digest = checked(distiller, text)
     assert digest.tokens_after <= 4000 and digest.folds

@@ -14,7 +14,11 @@ from distil.gates.validate import validate
 from distil.gates.verify import verify
 
 HISTORY = CORPUS / "histories/scripted-claude-code--bulk-discount.json"
-PATHS = [CORPUS / "programs/python/inventory.py", CORPUS / "outputs/pytest-verbose-colour.log", HISTORY]
+PATHS = [
+    CORPUS / "programs/python/inventory.py",
+    CORPUS / "outputs/pytest-verbose-colour.log",
+    HISTORY,
+]
 GATES = {
     "verify": verify,
     "validate": validate,
@@ -58,7 +62,9 @@ def test_a_broken_compressor_fails_the_right_gate(compressor, gate, cause):
 
 def test_a_hang_fails_validate():
     with Trial([], broken.Hangs) as trial:
-        assert validate(trial, hang_seconds=0.01).failures == [("odd", "no answer within 0.01 seconds")]
+        assert validate(trial, hang_seconds=0.01).failures == [
+            ("odd", "no answer within 0.01 seconds")
+        ]
 
 
 def test_replay_charges_for_a_quoted_line_that_was_hidden():
@@ -91,7 +97,9 @@ def test_exit_codes_and_outputs(tmp_path):
     (tmp_path / "cut.json").write_text('{"messages": [{"role": "user"')
     assert b"cut.json" in command("verify", tmp_path).stderr
     assert b"| --- |" in command("retention", PATHS[1], "--markdown").stdout
-    done = command("verify", PATHS[0], "--json", "--distiller", "broken:DeadHandle", cwd=ROOT / "tests")
+    done = command(
+        "verify", PATHS[0], "--json", "--distiller", "broken:DeadHandle", cwd=ROOT / "tests"
+    )
     assert done.returncode == 1 and json.loads(done.stdout)["failures"][0]["input"] == str(PATHS[0])
     assert not (tmp_path / "default.db").exists()
 
@@ -101,7 +109,10 @@ def test_bench_fails_when_worse_than_its_baseline(tmp_path):
     baseline.write_bytes(command("bench", HISTORY, "--json").stdout)
     assert command("bench", HISTORY, "--baseline", baseline).returncode == 0
     worse = ("--distiller", "broken:DoesNothing")
-    assert command("bench", HISTORY, "--baseline", baseline, *worse, cwd=ROOT / "tests").returncode == 1
+    assert (
+        command("bench", HISTORY, "--baseline", baseline, *worse, cwd=ROOT / "tests").returncode
+        == 1
+    )
 
 
 def test_tool_output_stays_text_in_the_page(tmp_path):

@@ -56,9 +56,15 @@ def test_langchain(asynchronous, monkeypatch):
             message = AIMessage("" if call else "done", tool_calls=calls)
             return ChatResult(generations=[ChatGeneration(message=message)])
 
-    agent = agents.create_agent(Scripted(messages=iter([])), [read_file], middleware=[DistilMiddleware()])
+    agent = agents.create_agent(
+        Scripted(messages=iter([])), [read_file], middleware=[DistilMiddleware()]
+    )
     state = {"messages": [("user", "Go.")]}
-    ends = asyncio.run(several_at_once(lambda: agent.ainvoke(state))) if asynchronous else [agent.invoke(state)]
+    ends = (
+        asyncio.run(several_at_once(lambda: agent.ainvoke(state)))
+        if asynchronous
+        else [agent.invoke(state)]
+    )
     assert all([m.content for m in end["messages"][2::3]] == [TEXT, "done"] for end in ends)
 
 
@@ -72,11 +78,19 @@ def test_pydantic_ai(asynchronous):
     from distil.integrations.pydantic_ai import DistilCapability
 
     def scripted(messages, info):
-        call = next_call([p.content for m in messages for p in m.parts if p.part_kind == "tool-return"])
+        call = next_call(
+            [p.content for m in messages for p in m.parts if p.part_kind == "tool-return"]
+        )
         return ModelResponse(parts=[ToolCallPart(*call) if call else TextPart("done")])
 
-    agent = pydantic_ai.Agent(FunctionModel(scripted), tools=[read_file], capabilities=[DistilCapability()])
-    ends = asyncio.run(several_at_once(lambda: agent.run("Go."))) if asynchronous else [agent.run_sync("Go.")]
+    agent = pydantic_ai.Agent(
+        FunctionModel(scripted), tools=[read_file], capabilities=[DistilCapability()]
+    )
+    ends = (
+        asyncio.run(several_at_once(lambda: agent.run("Go.")))
+        if asynchronous
+        else [agent.run_sync("Go.")]
+    )
     assert {end.output for end in ends} == {"done"}
 
 
@@ -113,11 +127,15 @@ def test_mcp_over_a_real_subprocess(tmp_path, legacy):
         async with mcp.Client(server, **({"mode": "legacy"} if legacy else {})) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
             assert names == ["expand", "inspect_skeleton", "view_file"]
-            results = [(await client.call_tool("inspect_skeleton", {"path": "a.py"})).content[0].text]
+            results = [
+                (await client.call_tool("inspect_skeleton", {"path": "a.py"})).content[0].text
+            ]
             expanded = await client.call_tool(*next_call(results))
             assert next_call([*results, expanded.content[0].text]) is None
             assert expanded.structured_content is None
-            assert "caf" in (await client.call_tool("view_file", {"path": "latin.py"})).content[0].text
+            assert (
+                "caf" in (await client.call_tool("view_file", {"path": "latin.py"})).content[0].text
+            )
             assert (await client.call_tool("view_file", {"path": "../default.db"})).is_error
 
     asyncio.run(talk())
@@ -125,9 +143,16 @@ def test_mcp_over_a_real_subprocess(tmp_path, legacy):
 
 @pytest.mark.parametrize(
     ("name", "package"),
-    [("langchain", "langchain"), ("pydantic_ai", "pydantic_ai"), ("openai_agents", "agents"), ("mcp", "mcp")],
+    [
+        ("langchain", "langchain"),
+        ("pydantic_ai", "pydantic_ai"),
+        ("openai_agents", "agents"),
+        ("mcp", "mcp"),
+    ],
 )
 def test_a_missing_extra_names_the_install_command(name, package):
-    script = f"import sys; sys.modules[{json.dumps(package)}] = None; import distil.integrations.{name}"
+    script = (
+        f"import sys; sys.modules[{json.dumps(package)}] = None; import distil.integrations.{name}"
+    )
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert f'pip install ".[{name.replace("_", "-")}]"' in error

@@ -17,7 +17,11 @@ from distil.gates.awkward import awkward_samples
 sys.path.append(str(ROOT / "benchmarks"))
 import fuzz  # noqa: E402
 
-FILES = [p for p in sorted([*CASES.iterdir(), *(CORPUS / "outputs").iterdir()]) if p.suffix not in (".views", ".expect")]
+FILES = [
+    p
+    for p in sorted([*CASES.iterdir(), *(CORPUS / "outputs").iterdir()])
+    if p.suffix not in (".views", ".expect")
+]
 DISTILLER = distil.Distiller(store=distil.MemoryStore())
 any_text = st.text(st.characters(exclude_categories=()), max_size=30)
 budgets = st.sampled_from([{}, {"budget": 32}, {"budget": 120}, {"budget": 700}])
@@ -62,7 +66,8 @@ def test_views_do_not_depend_on_the_hash_seed():
     names = [*FILES, *(CORPUS / "histories").iterdir()]
     runs = [
         subprocess.check_output(
-            [sys.executable, "-X", "utf8", "-c", script, *names], env={**os.environ, "PYTHONHASHSEED": seed}
+            [sys.executable, "-X", "utf8", "-c", script, *names],
+            env={**os.environ, "PYTHONHASHSEED": seed},
         )
         for seed in "12"
     ]

@@ -41,9 +41,19 @@ def test_anthropic(distiller):
     client = anthropic.Anthropic(api_key="test", http_client=transport(reply, requests))
     options = {"model": "m", "max_tokens": 9, "tools": distiller.tools("anthropic")}
     history = [{"role": "user", "content": "Go."}]
-    history.append({"role": "assistant", "content": client.messages.create(messages=history, **options).content})
+    history.append(
+        {
+            "role": "assistant",
+            "content": client.messages.create(messages=history, **options).content,
+        }
+    )
     blocks = [{"type": "text", "text": TEXT, "cache_control": {"type": "ephemeral"}}, IMAGE]
-    history.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t1", "content": blocks}]})
+    history.append(
+        {
+            "role": "user",
+            "content": [{"type": "tool_result", "tool_use_id": "t1", "content": blocks}],
+        }
+    )
     client.messages.create(messages=digested(distiller, history), **options)
     _, assistant, user = requests[1]["messages"]
     text, image = user["content"][0]["content"]
@@ -55,13 +65,20 @@ def test_anthropic(distiller):
 def test_openai_chat(distiller):
     openai = pytest.importorskip("openai")
     function = {"name": "read_file", "arguments": json.dumps(ARGUMENTS)}
-    message = {"role": "assistant", "tool_calls": [{"id": "t1", "type": "function", "function": function}]}
+    message = {
+        "role": "assistant",
+        "tool_calls": [{"id": "t1", "type": "function", "function": function}],
+    }
     requests = []
-    client = openai.OpenAI(api_key="test", http_client=transport({"choices": [{"message": message}]}, requests))
+    client = openai.OpenAI(
+        api_key="test", http_client=transport({"choices": [{"message": message}]}, requests)
+    )
     options = {"model": "m", "tools": distiller.tools("openai")}
     history = [{"role": "user", "content": module(40, "other")}]
     history.append(client.chat.completions.create(messages=history, **options).choices[0].message)
-    history.append({"role": "tool", "tool_call_id": "t1", "content": [{"type": "text", "text": TEXT}]})
+    history.append(
+        {"role": "tool", "tool_call_id": "t1", "content": [{"type": "text", "text": TEXT}]}
+    )
     client.chat.completions.create(messages=digested(distiller, history), **options)
     user, assistant, tool = requests[1]["messages"]
     assert user == history[0] and assistant == message and is_skeleton(tool["content"][0]["text"])
@@ -70,7 +87,13 @@ def test_openai_chat(distiller):
 def test_openai_responses(distiller):
     openai = pytest.importorskip("openai")
     action = {"commands": ["cat a.py"]}
-    call = {"type": "shell_call", "id": "s", "call_id": "t1", "action": action, "status": "completed"}
+    call = {
+        "type": "shell_call",
+        "id": "s",
+        "call_id": "t1",
+        "action": action,
+        "status": "completed",
+    }
     requests = []
     client = openai.OpenAI(api_key="test", http_client=transport({"output": [call]}, requests))
     options = {"model": "m", "tools": distiller.tools("openai-responses")}
@@ -91,7 +114,9 @@ def test_gemini(distiller):
     client = genai.Client(api_key="test", vertexai=False, http_options=http)
     options = {"model": "m", "config": {"tools": distiller.tools("gemini")}}
     history = [genai.types.Content(role="user", parts=[{"text": "Go."}])]
-    history.append(client.models.generate_content(contents=history, **options).candidates[0].content)
+    history.append(
+        client.models.generate_content(contents=history, **options).candidates[0].content
+    )
     result = genai.types.Part.from_function_response(name="read_file", response={"output": TEXT})
     history.append(genai.types.Content(role="user", parts=[result]))
     client.models.generate_content(contents=digested(distiller, history), **options)
@@ -125,5 +150,9 @@ def test_bedrock(distiller):
 
 def test_unknown_shapes_pass_through(distiller):
     history = [None, "text", {"role": "user", "content": [{"type": "new", "text": TEXT}, 3]}]
-    history += [{"role": "tool"}, {"type": "reasoning", "content": TEXT}, {"role": "system", "content": TEXT}]
+    history += [
+        {"role": "tool"},
+        {"type": "reasoning", "content": TEXT},
+        {"role": "system", "content": TEXT},
+    ]
     assert digested(distiller, history) == history

@@ -9,7 +9,10 @@ import distil
 
 @pytest.fixture
 def root(tmp_path):
-    files = {f"app/part{n}/job{n}.py": "from app.core import x\n" + module(8, f"job{n}") for n in range(30)}
+    files = {
+        f"app/part{n}/job{n}.py": "from app.core import x\n" + module(8, f"job{n}")
+        for n in range(30)
+    }
     files |= {
         "app/core.py": module(8, "core"),
         "app/api_pb2.py": module(),
@@ -71,7 +74,9 @@ def test_view_file_gives_exact_numbered_lines(root):
 
 def test_build_prompt(root):
     prompt = distil.build_prompt(root / "app/core.py", "Make core_2 round.", lines="38-39")
-    assert "core_2_5 = " in prompt and "core_3_0 = " not in prompt and "\n38\t    core_4_0" in prompt
+    assert (
+        "core_2_5 = " in prompt and "core_3_0 = " not in prompt and "\n38\t    core_4_0" in prompt
+    )
     assert prompt.index("Task: Make core_2 round.") < prompt.index("unified diff")
     (root / "tiny.py").write_text('FENCE = "```"\n')
     assert '````\nFENCE = "```"\n````' in distil.build_prompt(root / "tiny.py", "Rename it.")
@@ -79,11 +84,14 @@ def test_build_prompt(root):
 
 @pytest.mark.parametrize("tool", ["view_file", "inspect_skeleton"])
 @pytest.mark.parametrize(
-    "path", ["../secret.py", "link.py", "up/secret.py", "up", "ABSOLUTE", "pipe.py", "a\0b", "logo.png"]
+    "path",
+    ["../secret.py", "link.py", "up/secret.py", "up", "ABSOLUTE", "pipe.py", "a\0b", "logo.png"],
 )
 def test_tools_cannot_leave_the_root_or_read_what_is_no_text_file(root, tool, path):
     distiller = distil.Distiller(store=distil.MemoryStore(), root=root)
-    answer = distiller.call_tool(tool, {"path": path.replace("ABSOLUTE", str(root.parent / "secret.py"))})
+    answer = distiller.call_tool(
+        tool, {"path": path.replace("ABSOLUTE", str(root.parent / "secret.py"))}
+    )
     assert answer.startswith("Error: ") and "secret_0" not in answer
 
 
@@ -92,6 +100,8 @@ def test_the_view_tool_pages_a_long_file(root):
     distiller = distil.Distiller(store=distil.MemoryStore(), root=root)
     arguments, text = {"path": "long.py"}, ""
     while arguments:
-        page, _, following = distiller.call_tool("view_file", arguments).partition("[more lines follow; next: view_file(")
+        page, _, following = distiller.call_tool("view_file", arguments).partition(
+            "[more lines follow; next: view_file("
+        )
         text, arguments = text + page, following and json.loads(following[:-2])
     assert text == distiller.view_file("long.py")

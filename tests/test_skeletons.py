@@ -7,7 +7,7 @@ from samples import CASES, CORPUS, HAS_GRAMMARS, checked, module, needs_grammars
 
 import distil
 from distil.code.languages import LANGUAGES, language_of_path
-from distil.code.parsing import parse
+from distil.code.parsing import Parsing
 from distil.values import LEVELS
 
 SOURCES = sorted(path for path in CASES.iterdir() if language_of_path(path.name))
@@ -43,7 +43,7 @@ def test_views_are_true(distiller, path, level):
 @each_source
 def test_the_fallback_parsers_fold_no_function_that_the_grammar_shows(path):
     text, language = read(path), language_of_path(path.name)
-    exact, rough = (parse(text, language, grammars=use) for use in (True, False))
+    exact, rough = (Parsing(0, grammars=use).outline(text, language) for use in (True, False))
     shown = {s.name.rpartition(".")[2] for s in rough.symbols}
     folded = [s for s in rough.symbols if s.kind != 1 and s.body_start < s.body_end]
     for symbol in exact.symbols:
@@ -153,14 +153,17 @@ def test_the_heuristic_leaves_unbalanced_text_whole(distiller):
 @pytest.mark.parametrize(("name", "comment"), [("decorated.py", "#"), ("server.go", "//")])
 def test_odd_characters_do_not_move_folds(distiller, change, name, comment):
     clean = f"{comment} COMMENT\n" + read(CASES / name) * 2
-    folds = [[f[:3] for f in checked(distiller, t, path=name).folds] for t in (clean, change(clean))]
+    folds = [
+        [f[:3] for f in checked(distiller, t, path=name).folds] for t in (clean, change(clean))
+    ]
     assert folds[0] == folds[1] != []
 
 
 @pytest.mark.parametrize("name", ["python/inventory.py", "typescript/billing.ts", "go/cache.go"])
 def test_every_window_gets_a_true_skeleton(distiller, name):
     text = read(CORPUS / "programs" / name)
-    bodies = {n for f in distiller.digest(text, path=name).folds for n in range(f.start, f.end + 1)}
+    whole = distiller.digest(text, path=name)
+    bodies = {n for fold in whole.folds for n in range(fold.start, fold.end + 1)}
     folded = 0
     for first in range(2, 60, 3):
         digest = distiller.digest(window(text, first, first + 90), path=name)

@@ -83,7 +83,11 @@ def test_pages_join_to_the_original(distiller):
     assert "".join(pages) == text and len(pages) == 22
 
 
-SOURCES = [p for p in sorted([*CASES.iterdir(), *(CORPUS / "programs").rglob("*.*")]) if p.suffix not in (".views", ".pyc")]
+SOURCES = [
+    p
+    for p in sorted([*CASES.iterdir(), *(CORPUS / "programs").rglob("*.*")])
+    if p.suffix not in (".views", ".pyc")
+]
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
@@ -93,7 +97,9 @@ def test_the_guard_knows_each_marker_and_no_real_file(distiller, path):
         digest = distiller.digest(read(path), path=path, level=level)
         for line in digest.text.split("\n") if digest.handle else ():
             if re.search(r"\.\.\.\d|\[distil", line):
-                assert "distil marker" in (distil.check_write({"edits": [{"new": line}]}) or ""), line
+                assert "distil marker" in (distil.check_write({"edits": [{"new": line}]}) or ""), (
+                    line
+                )
 
 
 def test_the_guard_names_the_way_back_and_spares_quoted_markers(distiller):
@@ -103,7 +109,8 @@ def test_the_guard_names_the_way_back_and_spares_quoted_markers(distiller):
 
 
 @pytest.mark.parametrize(
-    "line", ["(1...10).each", "x[...5]", "case ...5:", "# and ...3 more", "n in 0...10-1", "wait...1-2 s"]
+    "line",
+    ["(1...10).each", "x[...5]", "case ...5:", "# and ...3 more", "n in 0...10-1", "wait...1-2 s"],
 )
 def test_range_operators_and_prose_raise_no_alarm(line):
     assert distil.check_write(line) is None

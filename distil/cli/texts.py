@@ -46,7 +46,16 @@ def digest(options: argparse.Namespace) -> int:
 
 
 def _facts(result: Digest) -> dict[str, object]:
-    names = ["text", "handle", "kind", "language", "parser", "reason", "tokens_before", "tokens_after"]
+    names = [
+        "text",
+        "handle",
+        "kind",
+        "language",
+        "parser",
+        "reason",
+        "tokens_before",
+        "tokens_after",
+    ]
     facts = {name: getattr(result, name) for name in names}
     return {**facts, "folds": [fold._asdict() for fold in result.folds]}
 

@@ -60,7 +60,7 @@ _TYPE = regex(
     r"|trait|object|record|protocol|extension|actor|(namespace|mod|module))\b\s*([\w.$]*)"
     r"|impl\b(?:<[^{]{0,200}?>)?\s+(?:[^{]{0,200} for )?&?([\w:]+))"
 )
-_CLOSURE = regex(r"(?:=>|->|\||\bfunction\b[^{}]{0,400}|\bfunc ?\([^{}]{0,400})\s*$")
+_CLOSURE = regex(r"(?:=>|->|\bfunction\b[^{}]{0,400}|\bfunc ?\([^{}]{0,400})\s*$")
 _BOUND = regex(
     r"([\w$.]{1,80})['\"]?\s*(?::[^=:(){}]{1,120})?[=:]\s*(?:async\s*)?(?:function\b|[(<]|\w+\s*=>)"
 )
@@ -204,7 +204,7 @@ def _classify(
         return None, ""
     if match := _KEYWORD_FUNCTION.search(head):
         return FUNCTION, f"{match[1]}.{match[2]}" if match[1] else match[2]
-    if _CLOSURE.search(head[-500:]):
+    if _CLOSURE.search(head[-500:]) or (language == "rust" and head.endswith("|")):
         if TEST_CALL.match(head) and (quote := head.find('"')) >= 0:
             title = len(head[quote:]) - len(head[quote:].lstrip('"'))
             return FUNCTION, text[start + quote + 1 : start + quote + title - 1]

@@ -44,7 +44,9 @@ _SIGNS = (
 _TYPED = regex(
     r"[\w)?]: (?:string|number|boolean|void|any|unknown|Promise<|[A-Z]\w*(?:<|\[\]|\)| \{| =>))"
 )
-_CPP = regex(r"\w::\w|\bclass \w+[^;\n]*\{|\btemplate ?<|\bnamespace \w+ \{|\bnullptr\b|\bpublic:")
+_CPP = regex(
+    r"\w::\w|\bclass \w[^;\n]{0,200}\{|\btemplate ?<|\bnamespace \w+ \{|\bnullptr\b|\bpublic:"
+)
 _CODE_LINE = regex(
     r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}|//[!/] .{0,12})"
 )

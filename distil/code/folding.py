@@ -13,6 +13,7 @@ from distil.spans import Range, Span, gaps, join
 BARE = "bare"  # the names level with no docs; only a budget asks for it
 _VERBATIM = "verbatim"  # the note of a span that only keeps others out
 _START, _END = itemgetter(0), itemgetter(1)
+_DEEPEST = 64  # anonymous bodies around a name that open to show it
 _SMALLEST_FOLD = 20  # by `_weight`; a marker costs about as much
 _SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
 _LINE_BREAK = regex(r"\n\s*")
@@ -54,7 +55,7 @@ def _nested(symbols: list[Symbol], opened: Collection[int]) -> list[list[Symbol]
         while stack and symbols[stack[-1]].body_end <= symbol.start:
             stack.pop()
         if symbol.kind == UNPARSED or index in opened or (symbol.name and symbol.kind != DATA):
-            for parent in reversed(stack):
+            for parent in reversed(stack[-_DEEPEST:]):
                 if symbols[parent].body_start <= symbol.start:
                     inner[parent].append(symbol)
                     if symbols[parent].name and symbols[parent].kind != DATA:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Optional
 
 from distil import worker
 from distil.code import braces, outline, python_ast, repairs
@@ -20,38 +22,56 @@ _TOP_LEVEL = regex(r"\n\n(?=[A-Za-z@/#])")
 _INDENTED_START = regex(r"\n*[ \t]")
 
 
-def parse(
-    text: str,
-    language: Language,
-    *,
-    detail: bool = False,
-    grammars: bool = True,
-    meanwhile: Callable[[], None] | None = None,
-) -> Outline | None:
-    """The outline, or None if the text is not that language. `detail` serves the names level."""
-    seconds = 1.2 + len(text) / 2_600_000
-    try:
-        arguments = text, language.name, detail, grammars
-        found = worker.run(seconds, outline_in_worker, *arguments, meanwhile=meanwhile)
-    except WorkerError as error:
-        raise LimitError(f"the {language.name} parser was stopped: {error}") from error
-    if found is None:
-        return None
-    symbols, regions, parser = found
-    return Outline(list(map(Symbol._make, symbols)), regions, language.name, parser)
+_Parsed = tuple[list[outline.RawSymbol], list[outline.Region], Optional[str]]
 
 
-def outline_in_worker(
+class Parsing:
+    """The parses of one result, which share one allowance of CPU time."""
+
+    def __init__(
+        self, size: int, grammars: bool = True, meanwhile: Callable[[], None] | None = None
+    ) -> None:
+        self._seconds = 1.2 + size / 2_600_000
+        self._grammars = grammars
+        self._meanwhile = meanwhile  # work to do while the worker parses
+
+    def outline(self, text: str, language: Language, detail: bool = False) -> Outline | None:
+        """None if the text is not that language. `detail` serves the names level."""
+        arguments = text, language.name, detail, self._grammars
+        try:
+            if self._seconds <= 0:
+                raise WorkerError("it used up its time on other parts of the text")
+            found, used = worker.run(
+                self._seconds, timed_outline, *arguments, meanwhile=self._meanwhile
+            )
+        except WorkerError as error:
+            raise LimitError(f"the {language.name} parser was stopped: {error}") from error
+        self._seconds -= used
+        if found is None:
+            return None
+        symbols, regions, parser = found
+        if len(symbols) + len(regions) > 20_000 + len(text) / 50:
+            raise LimitError("over the limit of one definition or comment in 50 characters")
+        return Outline(list(map(Symbol._make, symbols)), regions, language.name, parser)
+
+
+def timed_outline(
     text: str, name: str, detail: bool, grammars: bool
-) -> tuple[list[outline.RawSymbol], list[outline.Region], str | None] | None:
-    language, source = LANGUAGES[name], repairs.to_ascii(text)
+) -> tuple[_Parsed | None, float]:
+    """Runs in the worker."""
+    started = time.process_time()
+    return _whole_outline(text, LANGUAGES[name], detail, grammars), time.process_time() - started
+
+
+def _whole_outline(text: str, language: Language, detail: bool, grammars: bool) -> _Parsed | None:
+    source = repairs.to_ascii(text)
     if grammars and _has_grammar(language):
         parser = GRAMMAR
-    elif name == "python" or language.braces:
+    elif language.braces or language.name == "python":
         parser = HEURISTIC if language.braces else AST
     else:  # it is code all the same, and only a budget may cut it
         return [outline.unparsed(0, len(text))], [], None
-    if name in ("c", "cpp"):
+    if language.name in ("c", "cpp"):
         source = repairs.without_preprocessor_tricks(source)
     symbols: list[outline.RawSymbol] = []
     regions: list[outline.Region] = []
@@ -62,9 +82,9 @@ def outline_in_worker(
         symbols += found[0]
         regions += found[1]
         unparsed += lost
-    if unparsed > len(text) / 2:
-        return None
-    if source != text:
+        if unparsed > len(text) / 2:
+            return None
+    if not text.isascii():
         symbols = [_spelled(symbol, source, text) for symbol in symbols]
     symbols.sort(key=lambda symbol: (symbol[0], -symbol[1]))
     return symbols, sorted(regions), used

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import chain, islice
 
 from distil.code import folding, outline
 from distil.code.languages import Language
 from distil.code.outline import Outline
-from distil.code.parsing import parse
+from distil.code.parsing import Parsing
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, clip, fold_rest, line_at, lines_of, take
+from distil.spans import (
+    MARKER_CHARS,
+    Draft,
+    Plan,
+    Range,
+    Span,
+    clip,
+    fold_rest,
+    join,
+    line_at,
+    lines_of,
+    take,
+)
 
 _LADDER = ("docs", "signatures", "names", folding.BARE)
 _NOTES = {
@@ -20,6 +33,8 @@ _NOTES = {
     folding.BARE: "imports, types, fields, comments cut",
 }
 _NAME = regex(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
+_MOST_RANKED = 20_000
+_LARGEST_PARSED_TWICE = 300_000
 _LARGEST_OPEN_TYPE = 6000  # naming a longer class does not open all of it
 
 
@@ -55,22 +70,17 @@ def named_in(focus: str | None, found: Outline) -> set[int]:
 
 
 def plan_code(
-    text: str,
-    language: Language,
-    level: str,
-    focus: str | None,
-    grammars: bool = True,
-    meanwhile: Callable[[], None] | None = None,
+    text: str, language: Language, level: str, focus: str | None, parsing: Parsing
 ) -> Plan | None:
     """None if the text does not parse as the language."""
-    detailed = level == "names"
-    first = parse(text, language, detail=detailed, grammars=grammars, meanwhile=meanwhile)
+    first = parsing.outline(text, language, detail=level == "names")
     if first is None:
         return None
 
     @cache
     def with_detail() -> Outline:
-        return (not detailed and parse(text, language, detail=True, grammars=grammars)) or first
+        again = level != "names" and len(text) <= _LARGEST_PARSED_TWICE
+        return (again and parsing.outline(text, language, detail=True)) or first
 
     @cache
     def rung(level: str, focused: bool) -> tuple[Draft, int]:
@@ -81,21 +91,19 @@ def plan_code(
     ladder = _LADDER[_LADDER.index(level) :]
     opened = named_in(focus, first)
     least = sum(len(symbol.name) + 8 for symbol in first.symbols if symbol.name)
+    open_size = sum(end - start for start, end in join(first.symbols[i][:2] for i in opened))
+
+    ranked = cache(lambda: list(islice(_ranked(text, first, opened), _MOST_RANKED)))
 
     def draft(allowance: int) -> Draft:
+        # Bodies that cannot fit in any case close, so that the names at least can show.
+        focused = 0 < open_size <= allowance
         for step in ladder if least <= allowance else ():
-            candidate, size = rung(step, bool(opened))
+            candidate, size = rung(step, focused)
             if size <= allowance:
                 return candidate
-        if (
-            opened
-            and sum(first.symbols[i].end - first.symbols[i].start for i in opened) > allowance
-        ):
-            for step in ladder if least <= allowance else ():
-                candidate, size = rung(step, False)
-                if size <= allowance:
-                    return candidate
-        return Draft(fold_rest(text, take(_ranked(text, first, opened), allowance)), skeleton=True)
+        lines = (piece for line in lines_of(text) for piece in clip(line))
+        return Draft(fold_rest(text, take(chain(ranked(), lines), allowance)), skeleton=True)
 
     return Plan("code", draft, language.name, first.parser)
 
@@ -105,7 +113,7 @@ def _shown_size(text: str, spans: list[Span]) -> int:
 
 
 def _ranked(text: str, found: Outline, opened: Collection[int]) -> Iterator[Range]:
-    """The last resort: focused bodies, the line of each name from the outside in, the top."""
+    """The last resort: focused bodies, the line of each name from the outside in."""
     for index in sorted(opened):
         start, end = found.symbols[index][:2]
         for line in lines_of(text, line_at(text, start)[0], line_at(text, end - 1)[1]):
@@ -115,5 +123,3 @@ def _ranked(text: str, found: Outline, opened: Collection[int]) -> Iterator[Rang
         if name:
             at = text.find(symbol.name.rpartition(".")[2], symbol.start, symbol.body_start)
             yield from clip(line_at(text, max(at, symbol.start)), 160)
-    for line in lines_of(text):
-        yield from clip(line)

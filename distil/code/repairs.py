@@ -19,6 +19,7 @@ _INDENTED_DEFINITION = regex(
     re.MULTILINE,
 )
 _TRIPLE_QUOTE = regex(r"\"\"\"|'''")
+_OPENING_QUOTES = regex(r"(?::\n[ \t]{1,80}|\w = |\A(?=...\w))[rfRF]?(?:\"\"\"|''')")
 _NOT_NEWLINE = regex(r"[^\n]")
 
 
@@ -105,16 +106,9 @@ def _closing_quotes(text: str) -> int:
     first = _TRIPLE_QUOTE.search(text)
     if first is None:
         return 0
-    line_start = text.rfind("\n", 0, first.start()) + 1
-    before = text[line_start : first.start()].strip()
-    after = text[first.end() : first.end() + 200].partition("\n")[0].strip()
-    if after and not after.startswith((")", ",", "%", ".format")):
-        return 0
-    if before:
-        return (
-            0
-            if before.rstrip("rbfuRBFU ").endswith(("=", "(", ",")) or len(before) < 3
-            else first.end()
-        )
-    above = text[max(0, line_start - 400) : line_start].rstrip()
-    return 0 if not above or above.endswith((":", "(", ",", "=")) else first.end()
+    # Quotes that surely open a string tell, by how many come before them.
+    if opener := _OPENING_QUOTES.search(text):
+        return first.end() * (len(_TRIPLE_QUOTE.findall(text, 0, opener.end())) % 2 == 0)
+    before = text[text.rfind("\n", 0, first.start()) + 1 : first.start()]
+    after = text[first.end() : first.end() + 200].partition("\n")[0]
+    return 0 if after.strip() or before.rstrip("rbfuRBFU ").endswith(("(", ",")) else first.end()

@@ -18,7 +18,7 @@ _EDIT_FAILED = regex(
     r"(?i)error|fail|not found|no replacement|did not (?:appear|match)|(?:could not|couldn't) find"
     r"|no match|multiple occurrences|not unique"
 )
-_QUOTED_OR_PATH = regex(r"\S*[/\\]\S*|`[^`]*`")
+_QUOTED_OR_PATH = regex(r"[/\\]\S*|`[^`]*`")
 
 
 class Memory:

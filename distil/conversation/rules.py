@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Optional
 
+from distil.code.detection import guess
+from distil.code.languages import language_of_path
+from distil.code.parsing import Parsing
 from distil.conversation.calls import EDIT, READ, Request
 from distil.conversation.memory import Memory
 from distil.conversation.policy import Policy
 from distil.conversation.seen import Run, repeats_within
 from distil.core.archive import Original
-from distil.core.classify import AS_IT_IS, Options, Planned, plan_section
+from distil.core.classify import AS_IT_IS, Options, Planned, plan_document, plan_section
 from distil.core.compressor import Compressor, Job
 from distil.core.views import View, fit, main_plan
 from distil.formats.folders import with_folders_once
@@ -50,39 +53,40 @@ class Rules:
         by_harness = request.action in (READ, EDIT) and not request.by_shell
         thin = by_harness and not (policy.keep_line_numbers or memory.edits_by_line)
         if may_hide and large and (planned := self._skeleton(document, request)):
-            view = self._fit(document, planned, policy.budget_for("code"), thin)
-            return job.publish(planned, view)
-        planned = [pair for piece in pieces for pair in _plan(piece, request, large)]
+            return job.publish(
+                planned, self._fit(document, planned, policy.budget_for("code"), thin)
+            )
+        verbatim = bool(request.shows_file and request.path and not large)
+        planned = _plans(pieces, request, verbatim)
         budget = None if policy.hide_nothing else CEILING
         if may_hide and (large or not request.shows_file):
             budget = policy.budget_for(main_plan(planned).kind)
-        view = self._whole(document, planned if again else _repeats(planned, request), budget, thin)
-        if view is None:
-            planned = [pair for piece in pieces for pair in _plan(piece, request, large=True)]
-            view = self._fit(document, planned, budget, thin)
-        return job.publish(planned, view)
+        size = sum(len(section.text) for section, plan in pieces if plan is None)
+        if budget is None or size <= _MOST_CHARS_PER_TOKEN * budget:
+            shares = not (again or request.shows_file)
+            whole = self._fit(document, _repeats(planned) if shares else planned, None, thin)
+            if budget is None or self._within(whole.body, budget):
+                return job.publish(planned, whole)
+        planned = _plans(pieces, request, False) if verbatim else planned
+        return job.publish(planned, self._fit(document, planned, budget, thin))
+
+    def _within(self, text: str, budget: int) -> bool:
+        return len(text) <= budget or self._compressor.count_tokens(text) <= budget
 
     def _fit(
         self, document: Document, planned: list[Planned], budget: int | None, thin: bool
     ) -> View:
         return fit(document, planned, budget, self._compressor.count_tokens, thin)
 
-    def _whole(
-        self, document: Document, planned: list[Planned], budget: int | None, thin: bool
-    ) -> View | None:
-        """The view that hides nothing new, if it is within the budget."""
-        size = sum(len(section.text) for section, plan in planned if not plan.reference)
-        if budget and size > _MOST_CHARS_PER_TOKEN * budget:
-            return None
-        view = self._fit(document, planned, None, thin)
-        fits = not budget or len(view.body) <= budget
-        return view if fits or self._compressor.count_tokens(view.body) <= (budget or 0) else None
-
     def _skeleton(self, document: Document, request: Request) -> list[Planned] | None:
         if request.action != READ and request.ranged:
             return None  # of several commands, which one chose its lines cannot be told
-        options = Options(request.path, code_focus=self._memory.focus())
-        planned = [pair for section in document.sections for pair in plan_section(section, options)]
+        largest = max(document.sections, key=lambda section: len(section.text))
+        if not (language_of_path(largest.path or request.path) or guess(largest.text)):
+            return None
+        parsing = Parsing(len(document.raw))
+        options = Options(request.path, code_focus=self._memory.focus(), parsing=parsing)
+        planned = plan_document(document, options)
         return planned if main_plan(planned).kind == "code" else None
 
 
@@ -93,35 +97,29 @@ def _is_whole_file(request: Request, pieces: list[_Piece]) -> bool:
     return not request.ranged or sum(section.line_count for section in unseen) >= LARGE_RANGE
 
 
-def _plan(piece: _Piece, request: Request, large: bool) -> list[Planned]:
-    section, reference = piece
-    if reference:
-        return [(section, reference)]
-    if section.part == NOTICE:
-        return [(section, with_folders_once(section.text, AS_IT_IS))]
-    # A file that the agent reads keeps its spelling, since an edit must quote it.
-    if request.shows_file and request.path and not large:
-        return [(section, AS_IT_IS)]
-    return plan_section(section, Options(request.path, skeletons=False))
+def _plans(pieces: list[_Piece], request: Request, verbatim: bool) -> list[Planned]:
+    """A file that the agent reads stays `verbatim`, since an edit must quote its spelling."""
+    planned: list[Planned] = []
+    for section, reference in pieces:
+        if section.part == NOTICE:
+            planned.append((section, with_folders_once(section.text, AS_IT_IS)))
+        elif reference or verbatim:
+            planned.append((section, reference or AS_IT_IS))
+        else:
+            planned += plan_section(section, Options(request.path))
+    return planned
 
 
-def _repeats(planned: list[Planned], request: Request) -> list[Planned]:
+def _repeats(planned: list[Planned]) -> list[Planned]:
     """In a command's output, say a repeated block of lines, or a long folder, only once."""
-    result = []
+    result: list[Planned] = []
     for section, plan in planned:
-        if (
-            request.shows_file
-            or plan.reference
-            or section.part == NOTICE
-            or plan.kind not in ("log", "text")
-        ):
+        is_output = plan.kind in ("log", "text") and not plan.reference and section.part != NOTICE
+        if not is_output or "\r" in section.text:  # redraws are for the log's own plan
             result.append((section, plan))
             continue
-        redraws = plan.kind == "log" and "\r" in section.text
-        for piece, reference in _split(section, [] if redraws else repeats_within(section)):
-            result.append(
-                (piece, reference or with_folders_once(piece.text, plan if redraws else AS_IT_IS))
-            )
+        for piece, reference in _split(section, repeats_within(section)):
+            result.append((piece, reference or with_folders_once(piece.text, AS_IT_IS)))
     return result
 
 

@@ -8,6 +8,7 @@ from typing import Callable, NamedTuple, Optional
 
 from distil.code.detection import guess, refine
 from distil.code.languages import Language, language_of_path, suffix_of
+from distil.code.parsing import Parsing
 from distil.code.planning import plan_code
 from distil.formats import diff, listing, search
 from distil.formats.html_page import looks_like_html, plan_html
@@ -18,7 +19,7 @@ from distil.formats.prose import looks_like_prose, plan_prose
 from distil.formats.table import plan_table
 from distil.patterns import regex
 from distil.spans import Draft, Plan, line_at, lines_of
-from distil.unwrap.document import NOTICE, Section
+from distil.unwrap.document import NOTICE, Document, Section
 
 Planner = Callable[[str, Optional[str]], Optional[Plan]]
 Planned = tuple[Section, Plan]
@@ -32,6 +33,7 @@ _BY_SUFFIX: dict[str, Planner] = {
     **dict.fromkeys((".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".sh", ".sql"), plan_plain),
 }
 _REPORT_MARK = regex(r"\n(?:E   |Traceback \(most recent call last|=====|FAIL|error[:\[ ])")
+_MOST_PARSED = 2000  # sections of one result
 _PROBES = 12
 _PATH_FIRST = regex(
     r"(?![/*#]{2}|/\*)[^\s(=]{0,400}(?:[/\\]|\w[:-]\d|\.\w+:)|[-dl][-r][-w]|[^\n=(]{1,200}\.\w+:\d"
@@ -46,9 +48,13 @@ class Options(NamedTuple):
     level: str = "signatures"
     focus: str | None = None
     code_focus: str | None = None  # a focus for code alone
-    skeletons: bool = True  # without them, code is plain text
-    grammars: bool = True
-    meanwhile: Callable[[], None] | None = None  # work to do while a parser runs
+    parsing: Parsing | None = None  # without it, code is plain text
+
+
+def plan_document(document: Document, options: Options) -> list[Planned]:
+    if len(document.sections) > _MOST_PARSED:  # no budget could show their skeletons
+        options = options._replace(parsing=None)
+    return [pair for section in document.sections for pair in plan_section(section, options)]
 
 
 def plan_section(section: Section, options: Options) -> list[Planned]:
@@ -68,10 +74,10 @@ def plan_section(section: Section, options: Options) -> list[Planned]:
 
 
 def _code(text: str, language: Language, options: Options) -> Plan | None:
-    if not options.skeletons:
+    if options.parsing is None:
         return plan_plain(text, options.focus)
     focus = options.focus or options.code_focus
-    return plan_code(text, language, options.level, focus, options.grammars, options.meanwhile)
+    return plan_code(text, language, options.level, focus, options.parsing)
 
 
 def _by_declaration(section: Section, options: Options) -> Plan | None:
@@ -113,7 +119,8 @@ def _by_look(text: str, options: Options) -> Plan:
     is_report = _is_run_report(sample)
     # A test runner quotes source, so its own marks decide first.
     language = None if is_report else guess(text)
-    if language and (plan := _code(text, language, options)):
+    tried = options.language or language_of_path(options.path)
+    if language and language != tried and (plan := _code(text, language, options)):
         return plan
     if suffix_of(options.path) == ".log":
         return plan_log(text, focus)
@@ -124,7 +131,7 @@ def _by_look(text: str, options: Options) -> Plan:
     if looks_like_prose(sample):
         return plan_prose(text, focus)
     # Code that would not parse repeats itself too, but none of it is routine.
-    if not language and not language_of_path(options.path) and looks_like_log(sample, sure=False):
+    if not language and not tried and looks_like_log(sample, sure=False):
         return plan_log(text, focus)
     return plan_plain(text, focus)
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Callable
 
+from distil.code.parsing import Parsing
 from distil.core.archive import Archive, Original
-from distil.core.classify import Options, Planned, plan_section
+from distil.core.classify import Options, Planned, plan_document
 from distil.core.views import (
     COSTLIEST_HANDLE,
     SMALLEST_BUDGET,
@@ -70,8 +71,10 @@ class Compressor:
         if self.archive.is_ours(text):
             return self.unchanged(text, OUR_OWN)
         document, job = unwrap(text), Job(self, Original(text))
-        options = options._replace(meanwhile=job.prepare)
-        planned = [p for section in document.sections for p in plan_section(section, options)]
+        options = options._replace(
+            parsing=options.parsing or Parsing(len(text), meanwhile=job.prepare)
+        )
+        planned = plan_document(document, options)
         if not planned:
             return self.unchanged(text, "no text but colour codes")
         thin = main_plan(planned).kind == "code"  # a skeleton's markers give the numbers

@@ -7,23 +7,24 @@ from collections.abc import Iterator
 from distil.code import outline
 from distil.code.detection import guess
 from distil.code.languages import LANGUAGES, Language, language_of_path
-from distil.code.parsing import parse
+from distil.code.parsing import Parsing
 from distil.code.planning import name_parts
 from distil.errors import AmbiguousSymbolError, UnknownSymbolError
 from distil.markers import Address
 from distil.unwrap.document import NOTICE, Document, Section
 
 _Definition = tuple[str, Address]
-_LARGEST_RETRIED = 400_000
+_LARGEST_RETRIED = 60_000
 
 
 def find_symbol(document: Document, symbol: str) -> list[Address]:
     """The lines of a definition; of each one, where a name is overloaded in one scope."""
     wanted = ".".join(name_parts(symbol.strip().removesuffix("()")))
+    parsing = Parsing(len(document.raw))
     known: list[_Definition] = []
     matches: list[_Definition] = []
     for section in document.sections:
-        for attempt, definitions in enumerate(_readings(section, wanted)):
+        for attempt, definitions in enumerate(_readings(section, wanted, parsing)):
             found = [pair for pair in definitions if f".{_plain(pair[0])}".endswith(f".{wanted}")]
             known += definitions if found or not attempt else []
             if found:
@@ -45,7 +46,7 @@ def _plain(name: str) -> str:
     return ".".join(name_parts(name))
 
 
-def _readings(section: Section, wanted: str) -> Iterator[list[_Definition]]:
+def _readings(section: Section, wanted: str, parsing: Parsing) -> Iterator[list[_Definition]]:
     """The definitions by each language that the text could be. The store does not record it."""
     text = section.text
     if section.part == NOTICE:
@@ -54,7 +55,7 @@ def _readings(section: Section, wanted: str) -> Iterator[list[_Definition]]:
     retry = wanted.rpartition(".")[2] in text and len(text) <= _LARGEST_RETRIED
     others: list[Language] = list(LANGUAGES.values()) if retry else []
     for language in dict.fromkeys([likely, *others] if likely else others):
-        found = parse(text, language)
+        found = parsing.outline(text, language)
         if found is None:
             continue
         definitions = []

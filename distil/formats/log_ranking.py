@@ -47,7 +47,7 @@ _TROUBLE = regex(
     r"|timed out|abort(?:ed)?|expected|refused|exception|assertion)(?![\w/=(-])",
     re.IGNORECASE,
 )
-_WARNING = regex(r"\bwarn(?:ing)?\b|\w+Warning:", re.IGNORECASE)
+_WARNING = regex(r"\bwarn(?:ing)?\b|\wWarning:", re.IGNORECASE)
 _LIBRARY_FRAME = regex(
     r"^\s*(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules|node:internal"
     r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun|org\.junit)\."

@@ -86,7 +86,8 @@ def _turns(messages: Sequence[Any]) -> Iterator[tuple[bool, str, list[str]]]:
         return ("model", index) if speaks else index
 
     for turn, indexes in groupby(range(len(messages)), turn_of):
-        words, results = [], []
+        words: list[str] = []
+        results: list[str] = []
         for index in indexes:
             if field(messages[index], "role") in ("system", "developer"):
                 words += _leaves(field(messages[index], "content"))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Callable
 
 from distil import markers
+from distil.code.parsing import Parsing
 from distil.core.classify import Options, plan_section
 from distil.core.render import render
 from distil.errors import LimitError, PathError
@@ -62,7 +63,7 @@ class _Tree:
         try:
             text = read_text(os.path.join(self._top, path), path)
             section = Section(text.removeprefix("\ufeff").replace("\r\n", "\n"), 0, 1, 1)
-            options = self._options._replace(path=path, level=level)
+            options = self._options._replace(path=path, level=level, parsing=Parsing(len(text)))
             planned = plan_section(section, options) if text.strip() else []
             drafts = [(s, p.draft(_LARGEST_FILE if p.kind == "code" else 400)) for s, p in planned]
         except (PathError, LimitError):

@@ -16,9 +16,23 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 VENDORED = frozenset(
-    ["node_modules", "bower_components", "vendor", "vendored", "_vendor", "third_party", "third-party", "site-packages", ".venv", "venv", "Pods"]
+    [
+        "node_modules",
+        "bower_components",
+        "vendor",
+        "vendored",
+        "_vendor",
+        "third_party",
+        "third-party",
+        "site-packages",
+        ".venv",
+        "venv",
+        "Pods",
+    ]
 )
-_CACHES = frozenset([".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"])
+_CACHES = frozenset(
+    [".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"]
+)
 
 
 class _Ignores(NamedTuple):

@@ -13,7 +13,7 @@ from distil.unwrap.json_strings import split_json_envelope
 
 NOTICE = 0  # the part of a line that the harness wrote
 _UNNUMBERED = -1
-MOST_SECTIONS = 20_000
+MOST_SECTIONS = 10_000
 # The second form is how CI services spell an escape character in a saved log.
 _COLOUR = regex(r"\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
 _SPELLED_COLOUR = regex(r"\^\[\[[0-9;]{0,40}m")
