@@ -22,7 +22,8 @@ SUFFIXES = [row.suffixes.split()[0] for row in LANGUAGES.values()]
 SUFFIXES += [".tsx", ".json", ".csv", ".md", ".html", ".log", ".diff", "", "", "", ""]
 TOKENS = [
     *"()[]{}<>\"'`/\\*#$@:;,.=-+|&?!%_~^ \t\n\r\0a1A\u00e9\u2028\udcff",
-    *'a< a. a( a[ a, a: a/ a= => -> :: /* */ // ${ #{ <a </a> <!-- <<A <<~A %w( r#" """ \'\'\' ...1-2'.split(),
+    *"a< a. a( a[ a, a: a/ a= => -> :: /* */ // ${ #{ <a </a> <!-- <<A <<~A %w(".split(),
+    *['r#"', '"""', "'''", "...1-2"],
     *["def f():\n", "def f\n", "class A ", "if x:\n ", "fn f(){", "function f(){", "a!{", "do\n"],
     *["#if A\n", "#else\n", "#define A \\\n", "@a\n", "template<", "x = ", "\n\n", "\n  ", "end\n"],
     *['{"a":', '"output":"\\n\\n', "1\t", "1: a\n", "  1 | ", "a.py:1:", "a/b\n", "./a:\n", "--\n"],

@@ -38,7 +38,8 @@ def _log(chance: random.Random, n: int) -> str:
 
 def _diff(chance: random.Random, n: int) -> str:
     lines = "".join(f"{mark}{_words(chance, 6)}\n" for mark in "   -++   ")
-    return f"diff --git a/{_path(n)} b/{_path(n)}\n--- a/{_path(n)}\n+++ b/{_path(n)}\n@@ -1,7 +1,8 @@\n{lines}"
+    old, new = f"a/{_path(n)}", f"b/{_path(n)}"
+    return f"diff --git {old} {new}\n--- {old}\n+++ {new}\n@@ -1,7 +1,8 @@\n{lines}"
 
 
 def _paragraph(chance: random.Random) -> str:

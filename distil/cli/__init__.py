@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from distil.errors import DistilError, MissingExtraError, PathError, UsageError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exits 0 on success, 1 on a failure, and 2 on bad usage or an unreadable file."""
+    gc.set_threshold(50_000)  # spans are many small tuples with no cycles
     options = build_parser().parse_args(arguments)
     module, _, function = options.handler.rpartition(".")
     try:

@@ -7,40 +7,10 @@ from collections import Counter
 from functools import cache
 
 from distil.code.languages import LANGUAGES, Language
+from distil.code.signs import SIGNS
 from distil.patterns import regex
 
-_SCRIPT = "javascript typescript"
-_C = "c cpp"
-# How a line starts, with the languages that write it so and how much it tells. The first wins.
-_SIGNS = (
-    (r"(?:async )?def \w+\(.*(?:[:,(]|: +#.*)$|class \w+(?:\(.*\))?:$|from [\w.]+ import ", "python", 4),
-    (r"(?:elif .*|except.*|try|else|(?:if|for|with|while) [^{;]*):$|self\.\w+ = [^;]*$", "python", 2),
-    (r"def [\w.]+[?!=]?(?:[ (].*)?$|(?:module|class) [A-Z][\w:]*(?: < [\w:]+.*| #.*)?$", "ruby", 3),
-    (r"end$|require(?:_relative)? ['\"]|attr_\w+ :|elsif |unless |# frozen_s|.* do(?: \|.*\|)?$", "ruby", 2),
-    (r"package \w+(?: //.*)?$|func (?:\(\w+ \*?\w|\w+\((?!_|\w+:))|import \($|type \w+ (?:struct|interface) \{", "go", 4),
-    (r"(?:if )?\w+(?:, \w+)? := ", "go", 2),
-    (r"(?:pub(?:\(\w+\))? )?(?:(?:async|unsafe|const) )*fn \w|use [\w:]+::[\w{*]|impl[ <]|#!?\[\w+[(\]]"
-     r"|pub(?:\(\w+\))? \w|let mut |(?:const|static) [A-Z_\d]+: [&\[uif]|macro_rules!|mod \w+[; ]|//! ", "rust", 4),
-    (r"<\?php|namespace \w+\\|use \w+\\|(?:public|private|protected) (?:static )?function |\$this->", "php", 6),
-    (r"using [A-Z][\w.]*;|namespace [A-Z]\w*\.[\w.]+|/// <summary>|.*\{ get;", "csharp", 6),
-    (r"(?:(?:private|override|internal|suspend|open) )*(?:fun [\w<`]|val \w)|package \w+\.[\w.]+$"
-     r"|data class |companion object", "kotlin", 5),
-    (r"import (?:Foundation|UIKit|SwiftUI)|(?:@?\w+ )*func \w|guard |(?:public )?(?:extension|protocol) \w", "swift", 4),
-    (r"package [\w.]+;|import (?:static )?[\w.]+(?:\.\*)?;|@Override", "java", 5),
-    (r"[A-Z_]{3,40} = [\[{(]$", "python", 4),
-    (r"import [\w.]+(?: as \w+)?$", "python kotlin swift", 2),
-    (r"(?:export )?(?:declare |abstract class |interface \w+.*\{|type \w+(?:<.*>)? =|(?:const )?enum \w+ \{)"
-     r"|import type |(?:(?:private|protected|public|readonly) )+#?\w+[?!]?(?::|\(.*\):| =)", "typescript", 4),
-    (r"(?:public|private|protected) [\w<]", "java csharp", 2),
-    (r"#include <\w+>|namespace(?: [\w:]+)? \{|template ?<|(?:public|private|protected):|using namespace"
-     r"|(?:[\w:<>*&]+ )?[*&]?\w+::~?\w+\(.*[{,]$|(?:const )?std::|virtual ", "cpp", 4),
-    (r"# ?(?:include [<\"]|define \w|ifn?def \w|endif|pragma )|typedef ", _C, 3),
-    (r"(?:static |const |unsigned )*(?:void|int|char|bool|double|struct \w+|\w+_t) \**\w+[(;\[ ].*[;{,)]$", "c cpp java", 1),
-    (r"import .*from ['\"]|export (?:default|const|function|class|async|\{|\*)|(?:async )?function\b.*\("
-     r"|['\"]use strict|const [\w{\[].* = |(?:describe|it|test)\(['\"`]", _SCRIPT, 3),
-    (r"module\.exports = ", _SCRIPT, 4),
-    (r"(?:let|var) \w+ = |this\.\w+|constructor\(|.*=> \{$|class \w+(?: extends [\w.]+)? \{", _SCRIPT, 1),
-)  # fmt: skip
+_KIN = ("javascript typescript", "c cpp")
 _TYPED = regex(
     r"[\w)?]: (?:string|number|boolean|void|any|unknown|Promise<|[A-Z]\w*(?:<|\[\]|\)| \{| =>))"
 )
@@ -48,7 +18,8 @@ _CPP = regex(
     r"\w::\w|\bclass \w[^;\n]{0,200}\{|\btemplate ?<|\bnamespace \w+ \{|\bnullptr\b|\bpublic:"
 )
 _CODE_LINE = regex(
-    r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}|//[!/] .{0,12})"
+    r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}"
+    r"|//[!/] .{0,12})"
 )
 _FENCE = regex(r"^(?:```|~~~|\.\. \w+(?:-\w+)?::|#{1,3} [A-Z].*\n\n[A-Z]\w* \w+ )", re.MULTILINE)
 _FENCE_START = regex(r"\n(?:```|~~~|\.\. )")
@@ -60,7 +31,7 @@ _BATCH = 8
 
 @cache
 def _signs() -> re.Pattern[str]:
-    return re.compile("|".join(f"({pattern})" for pattern, _, _ in _SIGNS))
+    return re.compile("|".join(f"({pattern})" for _, _, pattern in SIGNS))
 
 
 def refine(language: Language, text: str) -> Language:
@@ -83,7 +54,7 @@ def guess(text: str) -> Language | None:
         typed += ": " in line[1] and _TYPED.search(line[1]) is not None
         if sign := match_sign(line[1]):
             signed += 1
-            _, names, weight = _SIGNS[(sign.lastindex or 1) - 1]
+            names, weight, _ = SIGNS[(sign.lastindex or 1) - 1]
             for name in names.split():
                 scores[name] += weight
         if seen % _BATCH == 0 and (seen > 400 or _lead(scores, seen) >= _ENOUGH):
@@ -103,7 +74,7 @@ def guess(text: str) -> Language | None:
 def _lead(scores: Counter[str], seen: int) -> int:
     """How far the best language is ahead of the best other. Close kin count for a while."""
     ranked = scores.most_common()
-    family = next((f for f in (_SCRIPT, _C) if ranked and ranked[0][0] in f.split()), "").split()
+    family = next((f for f in _KIN if ranked and ranked[0][0] in f.split()), "").split()
     rivals = [score for name, score in ranked[1:] if name not in family or seen < 48]
     return ranked[0][1] - (rivals[0] if rivals else 0) if ranked else 0
 

@@ -350,10 +350,10 @@ class _Walk:
             return
         del self.symbols[known:], self.regions[regions:]
         # A file that is one literal would have an empty skeleton, so that literal shows its keys.
-        if end - start > len(self.text) / 2 and self.text[start] in "{(":
-            if node.named_child_count <= _MOST_KEYS:
-                self._children(node)
-                return
+        is_the_file = end - start > len(self.text) / 2 and self.text[start] in "{("
+        if is_the_file and node.named_child_count <= _MOST_KEYS:
+            self._children(node)
+            return
         opener = _DELIMITERS.match(self.text, start)
         closer = node.child(node.child_count - 1) if node.child_count > 1 else None
         if node.type in ("concatenated_string", "jsx_element"):

@@ -23,10 +23,12 @@ _REPLACED_KEYS = ("old_str", "old_string", "oldText", "oldString", "old_text")
 _CHANGE_FOLDER = regex(r"^(?:cd [^\s;&]+ ?(?:&&|;) ?)+")
 _PRINTERS = ("cat", "nl", "sed", "head", "tail", "bat", "less", "more", "open", "goto", "type")
 _PRINTS = regex(
-    r"(?:^|&&|;|\n|\|\|)\s{0,9}(?:cat(?! *[<>])|nl|sed -n|head|tail|awk|git show \S{0,80}:) ?"
+    r"(?:^|&&|;|\n|\|\|)\s{0,9}"
+    r"(?:cat(?! *[<>])|nl|sed -n|head|tail|awk|git show \S{0,80}:) ?"
 )
 _WRITES = regex(
-    r"\bsed -i|\bperl -\w*i|(?<![\d&-])> ?(?!/dev/|&)|<<|patch\b|\bgit (?:apply|checkout|stash|restore)|^edit "
+    r"\bsed -i|\bperl -\w*i|(?<![\d&-])> ?(?!/dev/|&)|<<|patch\b|\bgit (?:apply|checkout|stash"
+    r"|restore)|^edit "
 )
 _SED_RANGE = regex(r"(\d{1,9})(?:,(?:\+?\d+|\$))?p")
 _LINE_EDIT = regex(r"(?:edit|insert) \d+")
@@ -50,7 +52,7 @@ class Request(NamedTuple):
 
     @property
     def shows_file(self) -> bool:
-        """An editor's `view` lists folders too; their names seldom have a suffix. Logs are output."""
+        """A folder, which an editor's `view` lists too, seldom has a suffix. Logs are output."""
         if self.action == EDIT or self.ranged:
             return True
         stem, _, suffix = file_name(self.path).rpartition(".")

@@ -28,9 +28,10 @@ def check_write(content: object, *, existing: str = "") -> str | None:
                 line = text.count("\n", 0, match.start()) + 1
                 handle = f'handle="{header[1]}"' if header else "the result's handle"
                 return (
-                    f'Not written: "{match[0][:80]}" on line {line} is a distil marker. It stands for'
-                    " text that was folded out of a view, and is not the file's own. Get the real"
-                    f" lines with expand ({handle}) or by reading that range, then write again."
+                    f'Not written: "{match[0][:80]}" on line {line} is a distil marker.'
+                    " It stands for text that was folded out of a view, and is not the file's own."
+                    f" Get the real lines with expand ({handle}) or by reading that range, then"
+                    " write again."
                 )
     return None
 

@@ -1,4 +1,4 @@
-"""Reads Anthropic, OpenAI, Gemini and Bedrock messages, as dicts or SDK objects, and writes back."""
+"""Anthropic, OpenAI, Gemini and Bedrock messages, as dicts or as the SDKs' objects."""
 
 from __future__ import annotations
 

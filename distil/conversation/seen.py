@@ -101,7 +101,7 @@ class Seen:
         lines, subject = _lines(section), section.path or subject
         matches = list(self._matches(lines, subject))
         runs = []
-        for index, (first, last, number, shift) in enumerate(matches):
+        for index, (first, last, number, _) in enumerate(matches):
             source = self._sources[number]
             before, after = matches[max(0, index - 1) : index], matches[index + 1 : index + 2]
             if source.first_line is not None:

@@ -27,7 +27,7 @@ class Group(NamedTuple):
 
 
 class PathLines:
-    """`starts` has each line's start and then the text's end; `counted` sums the lines that count."""
+    """`starts` has the start of each line, and the end. `counted` sums the lines that count."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: no spacing, records as tables, and past the budget a sample of each array."""
+"""JSON and JSON Lines: no spacing, records as tables, and past the budget a sample."""
 
 from __future__ import annotations
 
@@ -190,7 +190,7 @@ class _Json:
         return columns if dense and fitting >= max(2, len(records) / 2) else []
 
     def _row(self, start: int, columns: list[str]) -> str | None:
-        """A record as cells, empty where it lacks a key. None if its keys do not fit the columns."""
+        """A record as cells, empty where it lacks a key. None if its keys do not fit."""
         if self._text[start] != "{":
             return None
         row: list[str] = []

@@ -19,7 +19,8 @@ _PATH_LINE = regex(
 )
 _FOLDER_HEADING = regex(r"^(?:\.|[\w.~@+-]{0,200}/.{0,600}):\n", re.MULTILINE)
 _LONG_FORM = regex(
-    r"([-dlcbps][-rwxsStT]{9}[.+@]? {1,9}\d{1,9} \S{1,40} {1,20}\S{1,40}) {1,20}(\d[\d.,]{0,18}[BKMGT]?)"
+    r"([-dlcbps][-rwxsStT]{9}[.+@]? {1,9}\d{1,9} \S{1,40} {1,20}\S{1,40})"
+    r" {1,20}(\d[\d.,]{0,18}[BKMGT]?)"
     r" ([A-Z][a-z]{2} [ \d]\d [ \d:]{5}|\d{4}-\d\d-\d\d \d\d:\d\d) "
 )
 

@@ -28,7 +28,8 @@ from distil.spans import (
 
 _STAMP = regex(TIMESTAMP)
 _SIGN = regex(
-    rf"^(?:{TIMESTAMP}|\W{{0,3}}(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL|RUN|npm )|ok \d|not ok"
+    rf"^(?:{TIMESTAMP}|\W{{0,3}}(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL|RUN|npm )|ok \d"
+    rf"|not ok"
     r"|Traceback \(most|[ \t]+at \S+ ?\(| +File \".*\", line |E {3}|(?:error|warning)(?:\[\w+\])?: "
     r"| +(?:Compiling|Downloading) |={5,} \w.* ={5,}$| *[\u2713\u2714\u25cf] |Ran \d+ tests?"
     r"|\S{1,200}(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(?:error|warning)"

@@ -18,14 +18,16 @@ TIMESTAMP = (
 # CI services may put the job and the step before the time.
 _LINE_PREFIX = regex(rf"\n(?:[^\t\n]{{1,100}}\t[^\t\n]{{1,100}}\t)?{TIMESTAMP}")
 _ALARMS = (
-    "err", "fail", "fatal", "panic", "exception", "traceback", "assert", "exit", "passed", "passing",
-    "denied", "not found", "no such", "cannot", "could not", "unable", "timed out", "killed",
-    "abort", "fault", "expected", "undefined", "refused", "not ok", "\ne  ", "\nran ", "\nok",
-    "critical", "warn", "\u25cf", "\u2715", "\u2716", "\u2717", "\u00d7", "test result", "# pass",
+    "err", "fail", "fatal", "panic", "exception", "traceback", "assert", "exit", "passed",
+    "passing", "denied", "not found", "no such", "cannot", "could not", "unable", "timed out",
+    "killed", "abort", "fault", "expected", "undefined", "refused", "not ok", "\ne  ", "\nran ",
+    "\nok", "critical", "warn", "\u25cf", "\u2715", "\u2716", "\u2717", "\u00d7", "test result",
+    "# pass",
 )  # fmt: skip
 _PASSING = regex(
     r"^\W{0,12}(?:PASS(?:ED)?|SKIP(?:PED)?|XFAIL|ok \d+|RUN|PAUSE|CONT|OK \])(?:\b|\s)"
-    r"|^\s*[\u2713\u2714\u221a\u25cb]|\s(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ?(?:ok|ignored|skipped.*)$"
+    r"|^\s*[\u2713\u2714\u221a\u25cb]|\s(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ?(?:ok|ignored"
+    r"|skipped.*)$"
     r"|^ok  \t"
 )
 _EXIT = regex(
@@ -33,8 +35,10 @@ _EXIT = regex(
     r"|\*\*\* .{0,200}Error \d|\bKilled\b|Segmentation fault|core dumped|BUILD FAIL"
 )
 _SUMMARY = regex(
-    r"\b\d+ (?:tests? |examples?, \d+ )?(?:failed|passed|failing|passing|failures?|errors?|problems?)\b"
-    r"|^Ran \d+ test|^(?:OK|FAILED)(?: \(|$)|^test result:|Tests run: \d|^[#\u2139] (?:pass|fail) \d"
+    r"\b\d+ (?:tests? |examples?, \d+ )?(?:failed|passed|failing|passing|failures?|errors?"
+    r"|problems?)\b"
+    r"|^Ran \d+ test|^(?:OK|FAILED)(?: \(|$)|^test result:|Tests run: \d|^[#\u2139] (?:pass"
+    r"|fail) \d"
 )
 _FAILURE = regex(
     r"(?<![\w/.=-])(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|ERR!|Failed$|Traceback|panicked|not ok)"
@@ -49,8 +53,10 @@ _TROUBLE = regex(
 )
 _WARNING = regex(r"\bwarn(?:ing)?\b|\wWarning:", re.IGNORECASE)
 _LIBRARY_FRAME = regex(
-    r"^\s*(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules|node:internal"
-    r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun|org\.junit)\."
+    r"^\s*(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules"
+    r"|node:internal"
+    r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun"
+    r"|org\.junit)\."
 )
 _LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _LONGEST_READ = 300  # characters of a line that the patterns look at

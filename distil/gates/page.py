@@ -1,4 +1,4 @@
-"""The bench report as one self-contained page. Every string in it is escaped, and it has no script."""
+"""The bench report as one self-contained page. Every string is escaped, and it has no script."""
 
 from __future__ import annotations
 
@@ -23,10 +23,12 @@ body { max-width: 90rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1rem 0 }
 th, td { padding: .2rem .7rem; text-align: right; border-bottom: 1px solid #8884 }
 th:first-child, td:first-child { text-align: left }
-.chart { display: grid; grid-template-columns: max-content minmax(0, 32rem) max-content; gap: .3rem .8rem }
+.chart { display: grid; grid-template-columns: max-content minmax(0, 32rem) max-content;
+  gap: .3rem .8rem }
 .track { background: #8882 } .bar { background: #2a7ab0; height: 100% }
 .sides { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); gap: 0 1rem }
-pre { margin: 0; padding: .5rem; max-height: 34rem; overflow: auto; border: 1px solid #8886; font-size: 12px }
+pre { margin: 0; padding: .5rem; max-height: 34rem; overflow: auto;
+  border: 1px solid #8886; font-size: 12px }
 mark { background: #f5b94266; color: inherit }
 summary { cursor: pointer; margin: .6rem 0; overflow-wrap: anywhere }
 </style>

@@ -27,7 +27,8 @@ _SIGNATURE = re.compile(
 )
 _NOT_DEFINITIONS = re.compile(
     r'""".*?"""|'
-    r"^( *)macro_rules!.*?\n\1\}|^# *define(?:[^\n]*\\\n)*|`[^`]*`|<<[~-]?'?([A-Z_]+).*?\n *\2\n|r#+\".*?\"#",
+    r"^( *)macro_rules!.*?\n\1\}|^# *define(?:[^\n]*\\\n)*|`[^`]*`"
+    r"|<<[~-]?'?([A-Z_]+).*?\n *\2\n|r#+\".*?\"#",
     re.MULTILINE | re.DOTALL,
 )
 _FAILURE = re.compile(

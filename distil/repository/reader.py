@@ -80,7 +80,7 @@ class Reader:
     def build_prompt(
         self, path: str | os.PathLike[str], task: str, *, lines: Lines | None = None
     ) -> str:
-        """A prompt that asks for a diff: the skeleton with the task's functions open, and the task."""
+        """A prompt that asks for a diff, around a skeleton with the task's functions open."""
         text, name = self._read(path), os.fspath(path)
         shown = text
         if len(text) > TINY_FILE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Callable
 
 from distil import markers
@@ -18,11 +18,13 @@ from distil.spans import EVERYTHING, count_note
 from distil.tokens import fitting_share
 from distil.unwrap.document import Section
 from distil.values import TokenCounter
+from distil.worker import MOST_IDLE
 
 Progress = Callable[[int, int], None]  # files done, and files in all
 _LARGEST_FILE = 200_000  # characters of skeleton
-_MOST_MISSES = 12  # files in a row that are too large for what is left of the budget
-_BATCH = 16
+_MOST_MISSES = 4  # files in a row that are too large for what is left of the budget
+_BATCH = 8
+_CHARS_PER_TOKEN = 4
 
 
 def describe_tree(
@@ -37,7 +39,7 @@ def describe_tree(
     code = [path for path in found.paths if path in found.code]
     if budget is not None:
         return tree.fitted(code, int(budget * fitting_share(count)))
-    for done, (path, block) in enumerate(tree.blocks(code, options.level), 1):
+    for done, (path, block) in enumerate(tree.blocks(code, _LARGEST_FILE, options.level), 1):
         if block:
             tree.shown[path] = block
         if progress:
@@ -58,33 +60,31 @@ class _Tree:
         self._count = count
         self.shown: dict[str, str] = {}
 
-    def _block(self, path: str, level: str) -> str:
+    def _block(self, path: str, allowance: int, level: str) -> str:
         """Empty for a file that has nothing to show or cannot be parsed; its path still shows."""
         try:
             text = read_text(os.path.join(self._top, path), path)
             section = Section(text.removeprefix("\ufeff").replace("\r\n", "\n"), 0, 1, 1)
             options = self._options._replace(path=path, level=level, parsing=Parsing(len(text)))
             planned = plan_section(section, options) if text.strip() else []
-            drafts = [(s, p.draft(_LARGEST_FILE if p.kind == "code" else 400)) for s, p in planned]
+            drafts = [(s, p.draft(allowance if p.kind == "code" else 400)) for s, p in planned]
         except (PathError, LimitError):
             return ""
-        body = render(drafts, thin=False).body.rstrip()
-        detail = ", names only" if level == "names" else ""
-        return (
-            body
-            and f"## {_plain(path)} ({count_note(section.line_count, 'line')}{detail})\n{body}\n"
-        )
+        body, _, notes = render(drafts, thin=False)
+        detail = ", names only" if any("types" in note for note in notes) else ""
+        title = f"## {_plain(path)} ({count_note(section.line_count, 'line')}{detail})"
+        return f"{title}\n{body.rstrip()}\n" if body.strip() else ""
 
     def blocks(
-        self, paths: Sequence[str], level: str, batch: int = 512
+        self, paths: Sequence[str], allowance: int, level: str, batch: int = 512
     ) -> Iterator[tuple[str, str]]:
         """Each thread waits on a worker process of its own, so all cores parse."""
         from concurrent.futures import ThreadPoolExecutor  # slow to import
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MOST_IDLE)) as pool:
             for start in range(0, len(paths), batch):
                 some = paths[start : start + batch]
-                yield from zip(some, pool.map(lambda path: self._block(path, level), some))
+                yield from zip(some, pool.map(lambda p: self._block(p, allowance, level), some))
 
     def text(self, named: set[str], depth: int) -> str:
         skipped = ", ".join(f"{count} {why}" for why, count in sorted(self._found.skipped.items()))
@@ -111,19 +111,19 @@ class _Tree:
             yield f"{_plain(folder or '.')}/: {' '.join(names.get(folder, []) + more)}\n"
 
     def fitted(self, code: list[str], limit: int) -> str:
-        """Folder counts and paths get up to a third; the top files then get the most detail."""
+        """Folder counts and paths get up to a quarter; the top files then get the most detail."""
         paths, count = self._found.paths, self._count
         deepest = max((path.count("/") for path in paths), default=0)
         depths = range(min(deepest, 8), 0, -1)
         depth = next((d for d in depths if count(self.text(set(), d)) <= limit / 6), 0)
-        room = limit - count(self.text(self._most_paths(depth, limit // 3), depth))
-        spent = self._spend(code, self._options.level, room // 2)
-        if self._options.level != "names":
-            rest = [path for path in code if path not in self.shown]
-            spent += self._spend(rest, "names", room - spent)
-            self._spend([p for p in rest if p in self.shown], self._options.level, room - spent)
-        else:
-            self._spend([path for path in code if path not in self.shown], "names", room - spent)
+        room = limit - count(self.text(self._most_paths(depth, limit // 4), depth))
+        level, chars = self._options.level, room * _CHARS_PER_TOKEN
+        # A file that is too long for its share shows less of itself; it does not lose its turn.
+        room -= self._spend(code[:1], chars // (2 if self._options.focus else 5), level, room)
+        room -= self._spend(code[1:], chars // 6, level, room // 2)
+        rest = [path for path in code if path not in self.shown]
+        room -= self._spend(rest, chars // 12, "names", room)
+        self._spend([path for path in code if path in self.shown], chars, level, room)
         while self.shown and count(self.text(set(), depth)) > limit:
             self.shown.popitem()
         text = self.text(self._most_paths(depth, limit), depth)
@@ -140,10 +140,10 @@ class _Tree:
                 high = middle - 1
         return set(paths[:low])
 
-    def _spend(self, paths: Iterable[str], level: str, room: int) -> int:
-        """Show files at a level, in order, while they fit. Returns the tokens spent."""
+    def _spend(self, paths: list[str], allowance: int, level: str, room: int) -> int:
+        """Show files, in order, while they fit. Returns the tokens spent."""
         spent = misses = 0
-        for path, block in self.blocks(list(paths), level, _BATCH):
+        for path, block in self.blocks(paths, min(allowance, _LARGEST_FILE), level, _BATCH):
             cost = self._count(block) - self._count(self.shown.get(path, ""))
             if block and spent + cost <= room:
                 self.shown[path] = block

@@ -1,0 +1,101 @@
+"""Orders files by how well they match a focus, and then by how many others import them."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from os.path import commonprefix
+
+from distil.formats.focus import focus_terms
+from distil.patterns import regex
+
+_IMPORT = regex(
+    r"\n[ \t]{0,12}(?:(?:from|import|use|pub use|using|mod|pub mod|require\w{0,9}|# ?include) "
+    r"|(?:const|export|\}) [^\n]{0,120}?(?:require\(|from )|(?=\"[\w./-]{1,200}\"\n))([^\n]{1,200})"
+)
+_MODULE = regex(r"\w[\w./:-]*")
+_SEPARATORS = regex(r"[./:]+")
+_PACKAGE_FILES = ("__init__", "index", "mod", "lib")
+_LONGEST_NAME = 5  # parts of a module's name that are compared
+_DEFINING = ("def", "class", "function", "func", "fn", "struct", "interface", "type", "const")
+_DEFINITION = regex(rf"\b(?:{'|'.join(_DEFINING)}) \w|\) ?\n?\{{")
+_TEST = regex(
+    r"(?:^|/)(?:tests?|specs?|__tests__|examples?)/|[._](?:test|spec)\.|(?:^|/)test_", re.I
+)
+
+_Name = tuple[str, ...]
+
+
+class Importance:
+    def __init__(self, focus: str | None) -> None:
+        self._terms = focus_terms(focus)
+        self._matches: dict[str, list[float]] = {}
+        self._weights: dict[str, float] = {}
+        self._modules: dict[_Name, list[str]] = {}
+        self._imports: Counter[tuple[str, _Name]] = Counter()  # by the importer's folder
+
+    def add(self, path: str, code: str) -> None:
+        """`code` is empty for a file that is not source."""
+        lowered = code.lower() if self._terms else ""
+        self._matches[path] = [_match(term, path.lower(), lowered) for term in self._terms]
+        # A file that only passes names on is imported often, but has little to show.
+        weight = 0 if not code else 1 if _DEFINITION.search(code) else 0.02
+        self._weights[path] = weight / (4 if _TEST.search(path) else 1)
+        if code:
+            name = _module_name(path)
+            for length in range(1, _LONGEST_NAME + 1):
+                self._modules.setdefault(name[-length:], []).append(path)
+            folder = path.rpartition("/")[0]
+            self._imports.update((folder, name) for name in _imported(code))
+
+    def ordered(self) -> list[str]:
+        references: Counter[str] = Counter()
+        for (folder, name), count in self._imports.items():
+            references[self._resolve(folder, name)] += count
+        # A term that few files have tells more.
+        columns = zip(*self._matches.values())
+        rarity = [math.log(1 + len(c) / (1 + sum(map(bool, c)))) for c in columns]
+
+        def rank(path: str) -> tuple[float, float, int]:
+            relevance = sum(a * b for a, b in zip(self._matches[path], rarity))
+            return -relevance, -(references[path] + 1) * self._weights[path], path.count("/")
+
+        return sorted(self._matches, key=rank)
+
+    def _resolve(self, folder: str, name: _Name) -> str:
+        """The file whose name ends the most like an import. Its last part may be a member."""
+        for module in (name, name[:-1]):
+            for length in range(min(len(module), _LONGEST_NAME), 0, -1):
+                paths = self._modules.get(module[-length:], [])[:50]
+                if paths and length < len(module):
+                    return min(paths, key=lambda path: path.count("/"))
+                if paths:
+                    near = max(paths, key=lambda p: (len(commonprefix([p, folder])), -len(p)))
+                    # One bare word names a neighbour or a top module; else it is a library.
+                    local = length > 1 or near.startswith(folder) or near.count("/") <= 1
+                    return near if local else ""
+        return ""
+
+
+def _match(term: str, path: str, code: str) -> float:
+    """A term counts most in the path and where it is defined, then where it is used."""
+    name = term.rpartition(".")[2]
+    uses = code.count(name)
+    defined = uses and any(f"{word} {name}{end}" in code for word in _DEFINING for end in "( :<")
+    return 2 * (term in path) + 2 * bool(defined) + uses / (uses + 5)
+
+
+def _module_name(path: str) -> _Name:
+    parts = path.rpartition(".")[0].split("/")
+    is_package = parts[-1] in _PACKAGE_FILES or path.endswith(".go")
+    return tuple(parts[:-1] if is_package and len(parts) > 1 else parts)
+
+
+def _imported(code: str) -> set[_Name]:
+    names = set()
+    for line in _IMPORT.findall("\n" + code[:20_000]):
+        if module := _MODULE.search(line.rpartition(" from ")[2]):
+            parts = list(filter(None, _SEPARATORS.split(module[0])))
+            names.add(tuple(parts[:-1] if parts[-1] in ("h", "hpp", "js", "ts") else parts))
+    return names
