@@ -144,6 +144,7 @@ def test_the_heuristic_leaves_unbalanced_text_whole(distiller):
     [
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         *(
             lambda text, odd=odd: text.replace("COMMENT", f"a{odd}b")
             for odd in ("\U0001f600", "\r", "\x0c", "\u2028", "\x00", "\ud800", "\udce9")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import sys
 
 from distil.distiller import Distiller
@@ -12,6 +13,11 @@ from distil.store.settings import open_store
 
 def distiller_for(options: argparse.Namespace, root: str | None = None) -> Distiller:
     return Distiller(store=open_store(options.store, namespace=options.namespace), root=root)
+
+
+def quieten_fallbacks() -> None:
+    """For commands that report a fallback themselves."""
+    logging.getLogger("distil").addHandler(logging.NullHandler())
 
 
 def write(text: str) -> None:

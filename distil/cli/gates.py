@@ -7,7 +7,7 @@ import os
 import pkgutil
 import sys
 
-from distil.cli.console import show_progress, write
+from distil.cli.console import quieten_fallbacks, show_progress, write
 from distil.errors import PathError, UsageError
 from distil.gates.bench import Limits, bench, read_baseline
 from distil.gates.inputs import load
@@ -30,6 +30,7 @@ def _factory(name: str | None) -> Factory:
 
 
 def run_gate(options: argparse.Namespace) -> int:
+    quieten_fallbacks()
     with Trial(load(options.paths), _factory(options.distiller), show_progress) as trial:
         if options.command == "bench":
             baseline = read_baseline(options.baseline) if options.baseline else None

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 import json
-import logging
 import sys
 
-from distil.cli.console import distiller_for, write
+from distil.cli.console import distiller_for, quieten_fallbacks, write
 from distil.core.compressor import check_budget
 from distil.errors import PathError, UsageError
 from distil.repository.files import decode
@@ -24,7 +23,7 @@ def _read(name: str) -> str:
 
 
 def digest(options: argparse.Namespace) -> int:
-    logging.getLogger("distil").addHandler(logging.NullHandler())  # the reason is printed below
+    quieten_fallbacks()
     result = distiller_for(options).digest(
         _read(options.file),
         path=None if options.file == "-" else options.file,

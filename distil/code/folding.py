@@ -31,7 +31,8 @@ def skeleton(text: str, found: Outline, level: str, opened: Collection[int] = ()
         if index in opened or symbol.kind == UNPARSED
     )
     docs: dict[int, int] = {}
-    spans = list(_comments(text, found, level, docs))
+    remarks = list(_comments(text, found, level, docs))
+    spans: list[Span] = []
     done = 0  # the end of the last body that folded whole
     for index, (symbol, inner) in enumerate(zip(symbols, _nested(symbols, opened))):
         if symbol.body_start >= symbol.body_end or symbol.start < done or index in opened:
@@ -41,10 +42,18 @@ def skeleton(text: str, found: Outline, level: str, opened: Collection[int] = ()
             spans += _body(text, symbol, names[index] or None, inner, level)
         elif level in ("names", BARE):
             spans += _fields(text, symbol, names[index] or None, inner, docs)
+    # A comment that opens a folded stretch goes with it, and leaves the marker its line.
+    fold_starts = {span.start for span in spans if span.fold}
+    spans += (span for span in remarks if _after_space(text, span.start) not in fold_starts)
     if level != "docs":
         spans += _regions(text, found, level)
     spans += [Span(start, end, note=_VERBATIM) for start, end in verbatim]
     return _settle(text, spans)
+
+
+def _after_space(text: str, position: int) -> int:
+    head = text[position : position + 200]
+    return position + len(head) - len(head.lstrip())
 
 
 def _nested(symbols: list[Symbol], opened: Collection[int]) -> list[list[Symbol]]:

@@ -22,14 +22,14 @@ _STRING = (
 STRING_OR_COMMENT = regex(_STRING + "|#[^\n]*")
 _SIGNATURE_TOKEN = regex(_STRING + r"|#[^\n]*|[\[\](){}:]")
 _DEFINITION_LINE = regex(r"\n( *)(?:@|def |async def |class )")
-_MOST_REPAIRS = 4
+_REPAIR_EFFORT = 1_500_000  # characters that may be parsed again, an error at a time
 
 
 def parse(text: str, detail: bool) -> tuple[RawOutline, int]:
     """The outline of an ASCII text, and how much of it could not be parsed."""
     unparsed: list[RawSymbol] = []
     source = text.replace("\f", " ")
-    for _ in range(_MOST_REPAIRS):
+    for _ in range(min(40, 2 + _REPAIR_EFFORT // (len(text) + 1))):
         try:
             tree = ast.parse(source)
         except SyntaxError as error:
@@ -148,6 +148,7 @@ class _Walk:
         positional = arguments.posonlyargs + arguments.args
         defaults = dict(zip(reversed(positional), reversed(arguments.defaults)))
         defaults.update((a, d) for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults) if d)
+        self.regions.append((self._span(node)[0], colon, outline.WRAPPED))
         for argument in (*positional, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg):
             if argument:
                 start = self._span(argument)[0] + len(argument.arg)

@@ -31,9 +31,7 @@ def to_ascii(text: str) -> str:
         # `?` is what the encoder writes for other characters, so real ones stand aside.
         data = text.replace("?", "\x00").encode("ascii", "replace")
         text = data.replace(b"?", b"x").replace(b"\x00", b"?").decode("ascii")
-    if "\r" in text:
-        text = text.replace("\r", " " if "\n" in text else "\n")
-    return text
+    return text.replace("\r", " ")
 
 
 def blank(text: str, start: int, end: int) -> str:

@@ -132,7 +132,7 @@ def _by_look(text: str, options: Options) -> Plan:
         return plan_prose(text, focus)
     # Code that would not parse repeats itself too, but none of it is routine.
     if not language and not tried and looks_like_log(sample, sure=False):
-        return plan_log(text, focus)
+        return plan_log(text, focus, sure=False)
     return plan_plain(text, focus)
 
 

@@ -66,7 +66,7 @@ def address_of(lines: Lines) -> Address:
 def sections_of(document: Document, part: int) -> list[Section]:
     """Part 0 is the whole result, numbered by its own lines."""
     if part == NOTICE or all(section.part == NOTICE for section in document.sections):
-        return [Section(document.raw, 0, 1, NOTICE)]
+        return [Section(document.raw.replace(document.newline, "\n"), 0, 1, NOTICE)]
     return [section for section in document.sections if section.part == part]
 
 
@@ -84,7 +84,9 @@ def excerpt(document: Document, address: Address) -> str:
             last_line = text.rfind("\n", 0, -1) + 1
             found.append(text[address.start_column - 1 : last_line + address.end_column])
         else:
-            found.append(_rows(document.raw, section.row + first, section.row + last))
+            found.append(
+                _rows(document.raw, section.row + first, section.row + last, document.newline)
+            )
     if not any(found):
         held = join((s.first_line, s.first_line + s.line_count) for s in sections)
         ranges = ", ".join(str(Address(a, b - 1, address.part)) for a, b in held[:8])
@@ -94,9 +96,9 @@ def excerpt(document: Document, address: Address) -> str:
     return "".join(found)
 
 
-def _rows(text: str, first: int, last: int) -> str:
-    rest = text.split("\n", first)[-1]
-    after = rest.split("\n", last - first)
+def _rows(text: str, first: int, last: int, newline: str = "\n") -> str:
+    rest = text.split(newline, first)[-1]
+    after = rest.split(newline, last - first)
     return rest[: len(rest) - len(after[-1])] if len(after) > last - first else rest
 
 

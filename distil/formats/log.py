@@ -48,8 +48,12 @@ def looks_like_log(sample: str, sure: bool) -> bool:
     return lines > 40 and len(set(shapes_of(sample))) < lines / 4
 
 
-def plan_log(text: str, focus: str | None = None) -> Plan:
-    return Plan("log", _Log(text, focus).draft)
+def plan_log(text: str, focus: str | None = None, sure: bool = True) -> Plan:
+    """Text that may be no log loses nothing while all of it fits."""
+    draft = _Log(text, focus).draft
+    return Plan(
+        "log", draft if sure else lambda room: draft(room if room < len(text) else EVERYTHING)
+    )
 
 
 class _Log:

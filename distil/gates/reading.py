@@ -29,6 +29,7 @@ def readable(text: str, header: str = "") -> str:
         text = _JSON_STRING.sub(_decoded, text)
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     text = _SPELLED_COLOUR.sub("", text) if "^[[" in text else text
+    text = text if "\n" in text else text.replace("\r", "\n")
     return text.replace("\r\n", "\n").replace("\ufeff", "")
 
 

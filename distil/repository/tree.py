@@ -64,7 +64,9 @@ class _Tree:
         """Empty for a file that has nothing to show or cannot be parsed; its path still shows."""
         try:
             text = read_text(os.path.join(self._top, path), path)
-            section = Section(text.removeprefix("\ufeff").replace("\r\n", "\n"), 0, 1, 1)
+            section = Section(
+                text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n"), 0, 1, 1
+            )
             options = self._options._replace(path=path, level=level, parsing=Parsing(len(text)))
             planned = plan_section(section, options) if text.strip() else []
             drafts = [(s, p.draft(allowance if p.kind == "code" else 400)) for s, p in planned]

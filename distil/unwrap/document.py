@@ -52,6 +52,7 @@ class Document(NamedTuple):
     raw: str  # the original; where output was inside a JSON string, with that decoded
     sections: list[Section]
     notes: tuple[str, ...]  # what was taken off, for the header
+    newline: str = "\n"  # of `raw`
 
 
 def without_colours(text: str) -> str:
@@ -62,6 +63,12 @@ def without_colours(text: str) -> str:
 
 def unwrap(original: str, first_line: int = 1) -> Document:
     """Split a result. `first_line` numbers text that has no numbers of its own."""
+    if "\n" not in original and "\r" in original:  # the line ends of the classic Mac OS
+        raw, sections, taken, _ = unwrap(original.replace("\r", "\n"), first_line)
+        same = len(raw) == len(original)
+        return Document(
+            original if same else raw, sections, (*taken, "CR shown as LF"), "\r" if same else "\n"
+        )
     pieces = split_json_envelope(original)
     notes = ["JSON string decoded"] if pieces else []
     if pieces:
