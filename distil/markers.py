@@ -20,6 +20,8 @@ SHOWN_EARLIER = "as shown earlier"
 WRITTEN_EARLIER = "as you wrote"
 EXPANSION = "expanded"
 REFERENCES = (SHOWN_EARLIER, WRITTEN_EARLIER)
+THINNED = "N| = line number"
+FOLDER_ABOVE = "\u2026/ = last folder named"
 THIN_GUTTER = "|"
 
 _COLUMNS = regex(r"(\d{1,9}):(\d{1,9})-(\d{1,9}):(\d{1,9})(?:@(\d{1,6}))?")

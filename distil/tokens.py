@@ -13,21 +13,16 @@ ESTIMATE_MARGIN = 0.85
 # Tokens for each occurrence of a run of character classes, fitted by least squares on code, logs,
 # JSON and prose. The last three price what those lack: long words and other scripts.
 _WEIGHTS = (
-    (b"a ", 1.12),
-    (b"a.", 1.72),
-    (b"a=", 1.56),
-    (b"a0", 1.84),
-    (b"A", 0.39),
-    (b"A0", 4.97),
-    (b"0", 0.29),
-    (b".0", 1.85),
-    (b" 0", 2.54),
-    (b" .", 1.3),
-    (b"\n", 1.24),
-    (b"a" * 14, 3.5),
-    (b"2", 0.45),
-    (b"3", 1.0),
-)
+    (b"a", 0.07), (b"A", 0.26), (b"0", 0.25), (b" a", 0.83), (b" 0", 2.36), (b" .", 1.55),
+    (b" =", 1.48), (b"a.", 1.38), (b"a=", 0.92), (b"a\n", 1.49), (b"A0", 2.53), (b"0a", 1.86),
+    (b"0.", 1.81), (b"0=", 1.79), (b"..", 0.04), (b"a" * 14, 1.5), (b"2", 0.6), (b"3", 1.0),
+)  # fmt: skip
+_PER_CLUSTER = 2.68  # four consonants in a row, as in a random name
+
+
+@cache
+def _consonants() -> bytes:
+    return bytes(99 if chr(byte).lower() in "bcdfghjklmnpqrstvwxz" else 32 for byte in range(256))
 
 
 @cache
@@ -44,8 +39,10 @@ def _classes() -> bytes:
 
 def estimate_tokens(text: str) -> int:
     """About as many tokens as o200k_base makes of a text, with no vocabulary."""
-    classes = text.encode("utf-8", "surrogatepass").translate(_classes())
+    data = text.encode("utf-8", "surrogatepass")
+    classes = data.translate(_classes())
     weighted = sum(weight * classes.count(run) for run, weight in _WEIGHTS)
+    weighted += _PER_CLUSTER * data.translate(_consonants()).count(b"cccc")
     return min(len(classes), int(max(weighted, len(classes) / 12) + 0.99))
 
 

@@ -43,6 +43,16 @@ class InventsALine(Altered):
         return view + "all checks passed\n"
 
 
+class Miscounts(Altered):
+    def alter(self, view, original):
+        return re.sub(r"\(\d+ lines\)", "(2 lines)", view)
+
+
+class ClaimsItWasShown(Altered):
+    def alter(self, view, original):
+        return re.sub(r"\(\d+ lines\)", "(as shown earlier)", view)
+
+
 class DeadHandle(Altered):
     def alter(self, view, original):
         return "[distil 000000000000" + view[20:]

@@ -42,7 +42,7 @@ def test_small_results_and_our_own_tools_pass_through():
 def test_a_chosen_range_keeps_its_lines_and_thins_its_gutter():
     [view] = views(ranged(LARGE, 10, 49))
     assert shows(view, window(LARGE, 10, 49))
-    assert [line.partition("|")[0] for line in view.split("\n") if "|" in line] == (
+    assert [line.partition("|")[0] for line in view.split("\n")[1:] if "|" in line] == (
         ["10", "19", "20", "28", "30", "37", "40", "46"]
     )
 
@@ -230,3 +230,41 @@ def test_old_messages_cost_no_store_access(distiller, monkeypatch):
     monkeypatch.setattr(distiller.store, "get", None)
     monkeypatch.setattr(distiller.store, "add", None)
     assert distiller.digest_messages(HISTORY) == distiller.digest_messages(sent) == sent
+
+
+def test_an_edit_that_was_undone_shows():
+    edit = {"file_path": "a.py", "old_string": "rate + 302", "new_string": "rate - 1"}
+    assert (
+        "rate + 302"
+        in views(ranged(SMALL, 1, 60), ("Edit", edit, "Done."), ranged(SMALL, 1, 61))[2]
+    )
+
+
+def test_a_first_line_that_changes_back_shows():
+    changed = SMALL.replace("step_0(order", "step_0(invoice")
+    third = views(ranged(SMALL, 1, 60), ranged(changed, 1, 61), ranged(SMALL, 1, 62))[2]
+    assert "step_0(order" in third
+
+
+def test_timestamps_that_were_cut_are_never_called_shown():
+    lines = window(LOG, 1, 3) + window(LOG, 1000, 1000)
+    assert (
+        views(shell("./serve", LOG), shell("sed -n '1,3p;1000p' a.log", lines * 2))[1].count(lines)
+        >= 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "marker"),
+    [("tail -n +10 a.py", "...11-17"), ("tail -n 351 a.py", "line 1 is this result's first")],
+)
+def test_markers_have_the_files_numbers_or_say_that_they_do_not(command, marker):
+    assert marker in views(shell(command, window(LARGE, 10, 360)))[0]
+
+
+def test_running_a_tool_changes_no_view(distiller):
+    handle = distiller.digest(LARGE).handle
+    conversation = distiller.conversation()
+    expansion = conversation.call_tool("expand", {"handle": handle, "lines": "1-40"})
+    messages = chat(ranged(LARGE, 1, 40), ("expand", {"handle": handle}, expansion))
+    assert conversation.digest_messages(messages) == distiller.digest_messages(messages)

@@ -123,3 +123,29 @@ def test_a_first_line_in_brackets_does_not_shift_the_numbers(distiller):
 def test_many_files_still_meet_a_small_budget(distiller):
     text = "".join(f"==> f{n}.py <==\n{module(1, f'f{n}')}" for n in range(200))
     assert "f0.py" in checked(distiller, text, budget=300).text
+
+
+LOOKALIKES = {
+    "months.py": "MONTHS = {\n"
+    + "".join(f'    {n}: _("month {n}"),\n' for n in range(1, 99))
+    + "}\n",
+    "users.csv": "id|name\n" + "".join(f"{n}|user{n}\n" for n in range(500, 2500)),
+    "rain.tsv": "".join(f"{n}\t{n % 9}.5\tnorth\n" for n in range(1900, 3900)),
+    "mail.json": json.dumps({"name": "a", "content": "A line of the mail.\n" * 900}, indent=1),
+    "terminal.txt": "$ ./report\n" + output("server.log"),
+}
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_a_file_that_only_looks_wrapped_keeps_its_own_lines(distiller, name):
+    text = LOOKALIKES[name]
+    handle = checked(distiller, text, path=name, budget=300).handle
+    assert distiller.expand(handle, lines="1-2") == window(text, 1, 2)
+
+
+def test_a_file_on_disk_has_no_envelope(distiller, tmp_path):
+    text = "File: notes.txt\n" + output("server.log")
+    (tmp_path / "a.txt").write_text(text)
+    handle = distiller.inspect_skeleton(tmp_path / "a.txt")[8:20]
+    assert distiller.expand(handle) == text
+    assert distiller.expand(handle, lines=10) == window(text, 10, 10)

@@ -139,3 +139,8 @@ def test_the_released_store_format_still_opens(tmp_path):
 def test_wrong_arguments_raise_even_on_small_text(distiller, options):
     with pytest.raises(ValueError):
         distiller.digest("x", **options)
+
+
+def test_a_constant_is_a_symbol(distiller):
+    handle = distiller.digest("LIMIT = 20\n" + TEXT).handle
+    assert distiller.expand(handle, symbol="LIMIT") == "LIMIT = 20\n"

@@ -193,3 +193,56 @@ def test_anything_else_that_is_large_keeps_both_ends(distiller, text):
     digest = checked(distiller, text)
     assert digest.tokens_after <= 4000 and digest.folds
     assert text[:3] in digest.text and text[-9:] in digest.text
+
+
+def amid(routine, failure):
+    half = "".join(routine.format(n=n, word=WORDS[n % 7] + WORDS[n // 7 % 7]) for n in range(200))
+    return half + failure + half
+
+
+WORDS = ["Order", "Stock", "Route", "Lock", "Ship", "Tax", "Login"]
+BUILDS = {
+    "go": amid(
+        "=== RUN   Test{word}\n--- PASS: Test{word} (0.{n}s)\n",
+        "    a_test.go:9: got 1250\n--- FAIL: TestSum (0s)\n",
+    ),
+    "make": amid(
+        "cc -c -O2 src/{word}{n}.c -o {word}.o\n",
+        "src/db.c:3:10: fatal error: got 1250\nmake: *** [db.o] Error 1\n",
+    ),
+    "maven": amid(
+        "[INFO] Tests run: {n}, Failures: 0, Errors: 0 - in {word}Test\n", "Caused by: got 1250\n"
+    ),
+    "pytest": amid(
+        "a.py::test_{word} PASSED\n", "E   AssertionError: should be PASSED [got 1250]\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", BUILDS)
+def test_one_failure_amid_a_long_run_shows(distiller, tool):
+    assert "got 1250" in checked(distiller, BUILDS[tool], budget=400).text
+
+
+def test_each_error_keeps_its_own_heading(distiller):
+    source = "".join(f"    step_{word}(order)\n" for word in WORDS * 4)
+    log = "===== FAILURES =====\n" + "".join(
+        f"_____ test_{word} _____\n{source}E   {word}Error: no {word}\n" for word in WORDS
+    )
+    view = checked(distiller, log + "===== 7 failed in 1s =====\n", budget=250).text
+    assert re.findall(r"_ test_(\w+) _", view) == re.findall(r"E   (\w+)Error", view) != []
+
+
+def test_a_diff_count_includes_lines_that_look_like_headers(distiller):
+    text = diff_of("yarn.lock", [f"--- old comment number {n}" for n in range(50)])
+    assert "(+0 -50)" in checked(distiller, text).text
+
+
+def test_a_marker_inside_a_line_stands_apart_from_digits(distiller):
+    digest = checked(distiller, "7" * 90_000, budget=200)
+    assert re.search(r"7 \.\.\.1:\d+-1:\d+ 7", digest.text)
+
+
+def test_an_exponent_in_html_stays_one(distiller):
+    page = "<html><style>" + "p { margin: 0 }" * 50 + "</style><p>10<sup>6</sup> units</p></html>"
+    assert "10^6 units" in checked(distiller, page).text

@@ -46,6 +46,8 @@ def test_distil_passes(gate):
         (broken.RewritesHistory, "verify", "changed after it was sent"),
         (broken.DropsALine, "validate", "gone with no marker"),
         (broken.InventsALine, "validate", "not the original's"),
+        (broken.Miscounts, "validate", "not so"),
+        (broken.ClaimsItWasShown, "validate", "not so"),
         (broken.ShiftsARange, "validate", "marker"),
         (broken.DropsAMessage, "validate", "other than the text of a tool result"),
         (broken.DropsALine, "retention", "signatures"),

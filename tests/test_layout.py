@@ -9,7 +9,7 @@ import distil
 PACKAGE = Path(distil.__file__).parent
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "errors patterns values spans markers tokens worker",
+    "errors patterns values spans markers tokens words worker",
     "store unwrap code formats",
     "core",
     "repository",

@@ -105,3 +105,8 @@ def test_the_view_tool_pages_a_long_file(root):
         )
         text, arguments = text + page, following and json.loads(following[:-2])
     assert text == distiller.view_file("long.py")
+
+
+def test_a_malformed_ignore_line_spoils_no_other(root):
+    (root / ".gitignore").write_text("[a-Z]*.tmp\n!\nend\\\nbuild/\n")
+    assert "out.py" not in distil.inspect_skeleton(root)

@@ -178,3 +178,33 @@ def test_a_window_that_opens_inside_a_docstring(distiller):
     text = '    def example(): is only prose\n    """\n    return 1\n\n' + module()
     digest = checked(distiller, text, path="a.py")
     assert [fold.name for fold in digest.folds] == [f"step_{n}" for n in range(12)]
+
+
+def test_focus_finds_a_name_inside_a_body(distiller):
+    view = checked(distiller, module(40), focus="where is step_17_3 set?").text
+    assert "step_17_3 = " in view and "step_16_3" not in view
+
+
+def test_under_a_small_budget_names_that_match_the_focus_come_first(distiller):
+    text = module(60) + module(1, "follow_redirect") + module(60, "later")
+    assert "def follow_redirect_0" in checked(distiller, text, focus="redirects", budget=150).text
+
+
+BODY = "{\n        report(total, first, second, third, fourth, fifth);\n    }"
+WITHOUT_BRACES = {
+    "a.kt": "class A @Inject constructor(val b: B) : C() {\n    fun kept(id: Int) = b.find(id)\n"
+    f"    fun other() {BODY}\n}}\n",
+    "a.cs": '[Route("a")] public interface I {\n    int kept(int identifier);\n'
+    f"    int other() {BODY}\n}}\n",
+    "a.php": f"<p>It's</p>\n<?php\n    function kept() {BODY}\n?>\n<p>That's all</p>\n",
+    "a.rs": f"pub(crate) trait T {{\n    fn kept(&self, id: usize);\n    fn other() {BODY}\n}}\n",
+    "a.js": f"function a() {{\n  const b = {{\n    select(c = {{}}) {BODY},\n"
+    "    kept: (c) => c.run(),\n  };\n}\n",
+}
+
+
+@pytest.mark.parametrize("name", WITHOUT_BRACES)
+@pytest.mark.parametrize("level", LEVELS[1:])
+def test_no_function_is_lost_for_its_odd_head(distiller, name, level):
+    digest = checked(distiller, WITHOUT_BRACES[name] * 9, path=name, level=level)
+    assert digest.text.count("kept") == 9 and "fourth" not in digest.text

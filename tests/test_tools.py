@@ -114,3 +114,13 @@ def test_the_guard_names_the_way_back_and_spares_quoted_markers(distiller):
 )
 def test_range_operators_and_prose_raise_no_alarm(line):
     assert distil.check_write(line) is None
+
+
+def test_null_can_be_searched_for(distiller):
+    handle = distiller.digest(TEXT + "last = None\n").handle
+    assert "109:last = None" in distiller.call_tool("expand", {"handle": handle, "grep": "None"})
+
+
+def test_the_guard_knows_a_thinned_gutter_from_a_table():
+    assert distil.check_write("970|        while True:\n            pass\n")
+    assert distil.check_write("1|apple\n2|pear\n3|plum\n") is None

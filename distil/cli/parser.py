@@ -20,6 +20,14 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}\n")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to import
+
+        print(f"distil {version('distil')}")
+        parser.exit()
+
+
 class _Commands:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._group = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -46,6 +54,7 @@ def _view_flags(command: argparse.ArgumentParser, level: bool = True) -> None:
 
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="distil", description="Reversible context compression.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = _Commands(parser)
     _text_commands(commands)
     _reading_commands(commands)

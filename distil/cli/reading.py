@@ -6,6 +6,7 @@ import argparse
 
 from distil.cli.console import distiller_for, show_progress, write
 from distil.core.expansion import address_of
+from distil.errors import UsageError
 
 
 def skeleton(options: argparse.Namespace) -> int:
@@ -15,6 +16,8 @@ def skeleton(options: argparse.Namespace) -> int:
 
 
 def view(options: argparse.Namespace) -> int:
+    if len(options.lines) > 1 and not all(map(str.isdigit, options.lines)):
+        raise UsageError("give one range of lines, as 12-27 or as 12 27")
     start, end = address_of(options.lines)[:2] if options.lines else (None, None)
     write(distiller_for(options).view_file(options.path, start, end, symbol=options.symbol))
     return 0

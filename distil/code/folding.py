@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from distil.code import comments, outline
@@ -21,21 +21,26 @@ _BLANK_LINES = regex(r"\n(?:[ \t]*\n)+")
 _LINE_END = regex(r"[ \t;,]*(?:\n|\Z)")
 
 
-def skeleton(text: str, found: Outline, level: str, opened: Collection[int] = ()) -> list[Span]:
-    """The spans of a skeleton. The symbols whose indexes are in `opened` stay as they are."""
+def skeleton(text: str, found: Outline, level: str, kept: Sequence[Range] = ()) -> list[Span]:
+    """The spans of a skeleton. The ranges in `kept` stay as they are, as unparsed code does."""
     symbols = found.symbols
+    if kept:
+        # Each goes before a symbol of the same extent, which is then inside it.
+        extra = [
+            Symbol._make(outline.unparsed(start, end - (text[end - 1] == "\n")))
+            for start, end in kept
+        ]
+        symbols = sorted([*extra, *symbols], key=lambda symbol: (symbol.start, -symbol.end))
     names = outline.qualified_names(symbols)
-    verbatim = join(
-        (symbol.start, symbol.end)
-        for index, symbol in enumerate(symbols)
-        if index in opened or symbol.kind == UNPARSED
-    )
+    verbatim = join(symbol[:2] for symbol in symbols if symbol.kind == UNPARSED)
     docs: dict[int, int] = {}
     remarks = list(_comments(text, found, level, docs))
     spans: list[Span] = []
-    done = 0  # the end of the last body that folded whole
-    for index, (symbol, inner) in enumerate(zip(symbols, _nested(symbols, opened))):
-        if symbol.body_start >= symbol.body_end or symbol.start < done or index in opened:
+    done = 0  # the end of the last body that folded, or stayed, whole
+    for index, (symbol, inner) in enumerate(zip(symbols, _nested(symbols))):
+        if symbol.kind == UNPARSED:
+            done = max(done, symbol.end)
+        if symbol.body_start >= symbol.body_end or symbol.end <= done:
             continue
         if symbol.kind != TYPE:
             done = done if inner else symbol.body_end
@@ -56,16 +61,16 @@ def _after_space(text: str, position: int) -> int:
     return position + len(head) - len(head.lstrip())
 
 
-def _nested(symbols: list[Symbol], opened: Collection[int]) -> list[list[Symbol]]:
+def _nested(symbols: list[Symbol]) -> list[list[Symbol]]:
     """For each symbol, the outermost ones in its body that must stay visible."""
     inner: list[list[Symbol]] = [[] for _ in symbols]
     stack: list[int] = []
     for index, symbol in enumerate(symbols):
         while stack and symbols[stack[-1]].body_end <= symbol.start:
             stack.pop()
-        if symbol.kind == UNPARSED or index in opened or (symbol.name and symbol.kind != DATA):
+        if symbol.kind == UNPARSED or (symbol.name and symbol.kind != DATA):
             for parent in reversed(stack[-_DEEPEST:]):
-                if symbols[parent].body_start <= symbol.start:
+                if symbols[parent].body_start < symbol.end:
                     inner[parent].append(symbol)
                     if symbols[parent].name and symbols[parent].kind != DATA:
                         break

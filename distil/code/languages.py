@@ -35,7 +35,7 @@ _SCRIPT_NODES = (
     ),
     ("binding", "variable_declarator assignment_expression type_alias_declaration"),
     ("member", "pair field_definition public_field_definition"),
-    ("literal", "array object string template_string jsx_element"),
+    ("literal", "array object string template_string jsx_element arguments"),
     ("block", "for_statement for_in_statement while_statement switch_statement if_statement"),
     ("wrapped", "type_parameters type_arguments export_clause union_type conditional_type"),
     ("import", "import_statement"),

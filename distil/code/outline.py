@@ -49,14 +49,17 @@ class Outline(NamedTuple):
 def qualified_names(symbols: list[Symbol]) -> list[str]:
     """`Outer.inner` for each symbol; empty for one with no name."""
     names: list[str] = []
-    scopes: list[tuple[int, str]] = []
-    for start, end, _, _, _, name in symbols:
+    scopes: list[tuple[int, str, int]] = []
+    for start, end, _, _, kind, name in symbols:
         while scopes and scopes[-1][0] <= start:
             scopes.pop()
         if name:
             # The cap keeps names from growing with the square of a deep nesting.
-            name = f"{scopes[-1][1][-200:]}.{name}" if scopes else name
-            scopes.append((end, name))
+            outer = scopes[-1][1][-200:] if scopes else ""
+            # A value and the name that it is bound to are one definition.
+            same = scopes and scopes[-1][2] == DATA and f".{outer}".endswith(f".{name}")
+            name = outer if same else f"{outer}.{name}" if outer else name
+            scopes.append((end, name, kind))
         names.append(name)
     return names
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Optional
 
 from distil import worker
-from distil.code import braces, outline, python_ast, repairs
+from distil.code import braces, brackets, outline, python_ast, repairs
 from distil.code.languages import LANGUAGES, Language
 from distil.code.outline import Outline, RawOutline, Symbol
 from distil.errors import LimitError, WorkerError
@@ -126,7 +126,7 @@ def _outline(
         if not unparsed or (balanced and text.find("{") < text.find("}")):
             return found, unparsed, parser
     text = repairs.without_opening_comment(text)
-    scan = braces.scan(text, language.name)
+    scan = brackets.scan(text, language.name)
     # A grammar needs the context that a window lacks; pairs of braces do not.
     if parser == GRAMMAR and not (scan.unmatched or is_window or unparsed > len(text) / 2):
         return found, unparsed, parser

@@ -101,6 +101,8 @@ class _Walk:
                 target = getattr(node, "targets", [getattr(node, "target", None)])[0]
                 self._value(value, getattr(target, "id", ""))
                 if self.detail and target:
+                    start, end = self._span(node)
+                    self.symbols.append((start, end, end, end, DATA, getattr(target, "id", "")))
                     self.regions.append((*self._span(value), outline.VALUE))
 
     def _compound(self, node: ast.stmt, in_function: bool) -> None:

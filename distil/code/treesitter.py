@@ -15,15 +15,13 @@ row gives each node type one role:
 
 from __future__ import annotations
 
-import sys
-from functools import cache
 from typing import Callable
 
-import tree_sitter
 from tree_sitter import Node
 
 from distil import worker
 from distil.code import outline
+from distil.code.grammars import Grammar, load_grammar
 from distil.code.languages import Language
 from distil.code.naming import closure_name, definition_name, innermost_name
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
@@ -33,30 +31,6 @@ _DELIMITERS = regex(r"""[A-Za-z%]{0,3}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
 _MAIN_GUARD = "if __name__"
 _NOT_PLAIN = regex(r"[({/#\n]|=>|type |def |class ")
 _MOST_KEYS = 40
-
-
-class Grammar:
-    def __init__(self, source: str, language: Language) -> None:
-        module, function = source.split(":")
-        __import__(module)
-        self._grammar = tree_sitter.Language(getattr(sys.modules[module], function)())
-        self.parser = tree_sitter.Parser(self._grammar)
-        self.roles = {kind: role for role, kinds in language.nodes for kind in kinds.split()}
-        self._query: tree_sitter.Query | None = None
-
-    def functions_in(self, node: Node) -> list[Node]:
-        if self._query is None:
-            kinds = [
-                f"({kind})"
-                for kind, role in self.roles.items()
-                if role in ("function", "closure") and self._grammar.id_for_node_kind(kind, True)
-            ]
-            self._query = tree_sitter.Query(self._grammar, f"[{' '.join(kinds)}] @found")
-        cursor = getattr(tree_sitter, "QueryCursor", lambda query: query)(self._query)  # 0.25+
-        return sorted(cursor.captures(node).get("found", ()), key=lambda found: found.start_byte)
-
-
-load_grammar = cache(Grammar)
 
 
 def parse(text: str, language: Language, detail: bool) -> tuple[RawOutline, int]:
@@ -332,6 +306,11 @@ class _Walk:
         known = len(self.symbols)
         self._member(node)
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        target = node.child_by_field_name("name") or node.named_child(0)
+        if self.detail and value and target and target.type.endswith(("identifier", "constant")):
+            name = self.text[slice(*target.byte_range)]
+            if all(symbol[0] != node.start_byte for symbol in self.symbols[known:]):
+                self.symbols.append((*node.byte_range, node.end_byte, node.end_byte, DATA, name))
         if self.detail and value and all(symbol[4] == DATA for symbol in self.symbols[known:]):
             if self.text.startswith("require(", value.start_byte) and node.parent:
                 self._import(node.parent)
@@ -351,7 +330,7 @@ class _Walk:
         del self.symbols[known:], self.regions[regions:]
         # A file that is one literal would have an empty skeleton, so that literal shows its keys.
         is_the_file = end - start > len(self.text) / 2 and self.text[start] in "{("
-        if is_the_file and node.named_child_count <= _MOST_KEYS:
+        if is_the_file and node.named_child_count <= max(_MOST_KEYS, (end - start) / 120):
             self._children(node)
             return
         opener = _DELIMITERS.match(self.text, start)

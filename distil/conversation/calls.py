@@ -31,18 +31,21 @@ _WRITES = regex(
     r"|restore)|^edit "
 )
 _SED_RANGE = regex(r"(\d{1,9})(?:,(?:\+?\d+|\$))?p")
+_TAIL_FROM = regex(r"(?:-n)?\+(\d{1,9})")
+_LINE_ARGUMENT = regex(r"\+?\d+|[\d,+$p; ]+p")
 _LINE_EDIT = regex(r"(?:edit|insert) \d+")
 
 
 class Request(NamedTuple):
     action: str = OTHER
     path: str | None = None
-    first_line: int = 1  # of a read whose text will have no gutter
+    first_line: int | None = 1  # of a read whose text will have no gutter; None if unknown
     ranged: bool = False  # the agent chose which lines it wants
     by_shell: bool = False  # so any line numbers were asked for
     writes: bool = False
     edits_by_line: bool = False
     written: tuple[str, ...] = ()  # text of several lines that the agent composed
+    replaced: tuple[str, ...] = ()  # the text that an edit takes out
     words: str = ""  # all of the arguments, to look for names in
     identity: str = ""  # equal for a repeated call
 
@@ -93,6 +96,7 @@ def interpret(tool: str | None, raw_arguments: object) -> Request:
     asked = sorted((str(k), v) for k, v in arguments.items() if k != "description")
     common = Request(
         written=tuple(text for key, text in strings if "\n" in text and key not in _REPLACED_KEYS),
+        replaced=tuple(text for key, text in strings if key in _REPLACED_KEYS),
         words="\n".join(text for _, text in strings),
         identity=tool
         + json.dumps(asked, default=lambda value: type(value).__name__, skipkeys=True),
@@ -110,12 +114,16 @@ def interpret(tool: str | None, raw_arguments: object) -> Request:
     return _shell(command, common) if command else common._replace(path=None)
 
 
-def _start(arguments: Mapping[str, Any]) -> int:
+def _start(arguments: Mapping[str, Any]) -> int | None:
     """Tools disagree on whether `offset` counts from 0, so it numbers nothing."""
+    unknown = arguments.get("offset") or arguments.get("tail")
     view_range = arguments.get("view_range")
     starts = [*view_range[:1]] if isinstance(view_range, list) else []
     starts += [arguments.get(key) for key in _START_KEYS]
-    return next((int(s) for s in starts if isinstance(s, (int, float)) and 0 < s < 1e8), 1)
+    return next(
+        (int(s) for s in starts if isinstance(s, (int, float)) and 0 < s < 1e8),
+        None if unknown else 1,
+    )
 
 
 def _command(arguments: Mapping[str, Any]) -> str:
@@ -143,7 +151,8 @@ def _shell(command: str, common: Request) -> Request:
     if len(command) < 1000 and not request.writes and (read := _simple_read(command, request)):
         return read
     # One of several commands prints a file: what the agent picked out is somewhere in the text.
-    return request._replace(ranged=_PRINTS.search(command.partition("<<")[0]) is not None)
+    ranged = _PRINTS.search(command.partition("<<")[0]) is not None
+    return request._replace(ranged=ranged, first_line=None if ranged else 1)
 
 
 def _simple_read(command: str, request: Request) -> Request | None:
@@ -159,12 +168,24 @@ def _simple_read(command: str, request: Request) -> Request | None:
     if not all(stage and stage[0] in _PRINTERS for stage in stages):
         return None
     words = [word for stage in stages for word in stage[1:] if not word.startswith("-")]
-    ranges = [match for word in words if (match := _SED_RANGE.fullmatch(word))]
-    paths = [
-        word for word in words if not word.lstrip("+").isdigit() and not _SED_RANGE.fullmatch(word)
-    ]
-    pickers = [stage[0] for stage in stages if stage[0] not in ("cat", "nl", "bat", "type")]
+    paths = [word for word in words if not _LINE_ARGUMENT.fullmatch(word)]
+    pickers = [stage for stage in stages if stage[0] not in ("cat", "nl", "bat", "type")]
     if len(paths) != 1:
         return None if pickers else request._replace(action=READ)
-    first_line = max(1, int(ranges[0][1])) if ranges and pickers == ["sed"] else 1
-    return request._replace(action=READ, path=paths[0], first_line=first_line, ranged=bool(pickers))
+    return request._replace(
+        action=READ, path=paths[0], first_line=_first_picked(pickers), ranged=bool(pickers)
+    )
+
+
+def _first_picked(pickers: list[list[str]]) -> int | None:
+    """The file's line with which a pipeline's output starts, if the command tells."""
+    first = 1
+    for name, *words in pickers:
+        ranges = [match for word in words if (match := _SED_RANGE.fullmatch(word))]
+        skips = [match for word in words if (match := _TAIL_FROM.fullmatch(word))]
+        starts = {"sed": ranges, "tail": skips}.get(name, [])
+        if len(starts) == 1:
+            first += max(1, int(starts[0][1])) - 1
+        elif name != "head":
+            return None
+    return first

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,9 @@ class Conversation:
         self._calls: dict[str, tuple[str, Request]] = {}
         self._log: list[tuple[Event, str | None]] = []  # each event, and the text sent for it
         self._digests: list[Digest] = []
-        self._expansions: list[str] = []
+        # An expansion costs once, whether we ran it, saw it come back, or both.
+        self._called: Counter[str] = Counter()
+        self._returned: Counter[str] = Counter()
 
     def digest(
         self,
@@ -96,7 +99,11 @@ class Conversation:
 
     def call_tool(self, name: str, arguments: object) -> str:
         """`Distiller.call_tool`, counted in `savings`."""
-        return self.digest(self._tools.call(name, arguments), tool=name, arguments=arguments).text
+        text = self._tools.call(name, arguments)
+        if name.endswith("expand"):
+            with self._lock:
+                self._called[text] += 1
+        return text
 
     def digest_messages(self, messages: Sequence[Any]) -> list[Any]:
         """The whole history, with its tool results digested. Only new messages cost any work."""
@@ -124,11 +131,12 @@ class Conversation:
     def savings(self) -> Savings:
         count = self._compressor.count_tokens
         with self._lock:
+            expansions = self._called | self._returned
             return Savings(
                 sum(digest.tokens_before for digest in self._digests),
                 sum(digest.tokens_after for digest in self._digests),
                 count(json.dumps(self._tools.definitions("anthropic")[0])),
-                sum(count(text) + EXPAND_CALL_TOKENS for text in self._expansions),
+                sum(count(text) + EXPAND_CALL_TOKENS for text in expansions.elements()),
             )
 
     def _extend_chain(self, *parts: str) -> None:
@@ -149,7 +157,7 @@ class Conversation:
 
     def _result(self, result: Result) -> Digest:
         tool, request = self._calls.get(str(result.call_id), ("", Request()))
-        text, first_line = result.text, request.first_line
+        text, first_line = result.text, request.first_line or 1
         document = None if refusal(text) else _unwrapped(Original(text, first_line))
         paths = [
             p
@@ -176,7 +184,7 @@ class Conversation:
     def _decide(
         self, key: str, text: str, document: Document | None, request: Request, forced: bool
     ) -> Digest:
-        compressor, original = self._compressor, Original(text, request.first_line)
+        compressor, original = self._compressor, Original(text, request.first_line or 1)
         if compressor.archive.is_ours(text):
             return compressor.unchanged(text, OUR_OWN)
         sent = self._ledger.sent(key)
@@ -207,10 +215,7 @@ class Conversation:
         text = digest.text
         self._extend_chain(text, str(failed))
         if request.action == OURS:
-            if tool.endswith("expand") and not any(
-                text is known for known in self._expansions[-8:]
-            ):
-                self._expansions.append(text)
+            self._returned[text] += tool.endswith("expand")
         else:
             if digest.reason == OUR_OWN and (original := self._behind(text)):
                 digest = Digest(text, original.text, digest.count_tokens, _handle_of(text))

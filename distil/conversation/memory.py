@@ -9,10 +9,10 @@ from distil.conversation.calls import EDIT, READ, Request, file_name
 from distil.conversation.seen import Seen
 from distil.patterns import regex
 from distil.unwrap.document import Document
+from distil.words import looks_like_code
 
 _RECENT = 4  # calls and remarks whose names count as the current interest
 _WORD = regex(r"(`?)(\w[\w.]*\w)(\(?)")
-_CAMEL = regex(r"[a-z][A-Z]")
 _NAME = regex(r"\w{4,80}")
 _EDIT_FAILED = regex(
     r"(?i)error|fail|not found|no replacement|did not (?:appear|match)|(?:could not|couldn't) find"
@@ -63,6 +63,7 @@ class Memory:
         if request.action == EDIT and (failed or _reports_failure(document)):
             self._failed_edits.add(file_name(request.path))
         elif request.action == EDIT or request.shows_file:
+            self.seen.replaced(request.subject, request.replaced)
             self._failed_edits -= self._failures_about(request)
 
     def focus(self) -> str:
@@ -96,7 +97,7 @@ def _names(prose: str) -> list[str]:
     return [
         word
         for quote, word, bracket in _WORD.findall(prose)
-        if quote or bracket or "_" in word or _CAMEL.search(word)
+        if quote or bracket or looks_like_code(word)
     ]
 
 

@@ -41,6 +41,8 @@ class Rules:
     ) -> Digest:
         memory, policy = self._memory, self._policy
         job = Job(self._compressor, original, sync=False)  # the ledger's write syncs them all
+        if request.first_line is None and _counts_from_one(document):
+            document = document._replace(fold_notes=("line 1 is this result's first",))
         again = not forced and memory.asks_again(request, document)
         pieces: list[_Piece] = []
         for section in document.sections:
@@ -90,6 +92,11 @@ class Rules:
         return planned if main_plan(planned).kind == "code" else None
 
 
+def _counts_from_one(document: Document) -> bool:
+    content = [section for section in document.sections if section.part != NOTICE]
+    return any(section.first_line == 1 and not section.gutter for section in content[:1])
+
+
 def _is_whole_file(request: Request, pieces: list[_Piece]) -> bool:
     unseen = [section for section, plan in pieces if plan is None and section.part != NOTICE]
     if sum(len(section.text) for section in unseen) < LARGE_FILE or request.action == EDIT:
@@ -102,7 +109,8 @@ def _plans(pieces: list[_Piece], request: Request, verbatim: bool) -> list[Plann
     planned: list[Planned] = []
     for section, reference in pieces:
         if section.part == NOTICE:
-            planned.append((section, with_folders_once(section.text, AS_IT_IS)))
+            named = "" if planned else request.path or ""
+            planned.append((section, with_folders_once(section.text, AS_IT_IS, named)))
         elif reference or verbatim:
             planned.append((section, reference or AS_IT_IS))
         else:

@@ -11,10 +11,16 @@ from distil.unwrap.document import NOTICE, Document, Section
 _SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to start a match
 _MOST_PLACES = 6  # for each line, the latest ones
 _LEAST_HIDDEN = 50  # characters that a marker must replace
+_SHORTEST_TWIN = 6  # lines
 _MOST_LINES = 20_000  # remembered of one section
-_LOSSY = ("skeleton", "markup")  # header words for views that drop lines with no marker
+_LOSSY = (
+    "skeleton",
+    "markup",
+    "timestamps",
+    "redraws",
+)  # header words for views that drop text with no marker
 
-_Lines = Sequence[Optional[str]]  # None stands for a line that the model was not shown
+_Lines = list[Optional[str]]  # None stands for a line that the model was not shown
 
 
 class _Source(NamedTuple):
@@ -41,6 +47,7 @@ class Seen:
         self._sources: list[_Source] = []
         # For each line, the source and index of its latest places, flat: these are very many.
         self._places: dict[str, tuple[int, ...]] = {}
+        self._copies: dict[str, list[_Source]] = {}  # by subject
         self._hidden: set[str] = set()
 
     def wrote(self, text: str) -> None:
@@ -70,7 +77,30 @@ class Seen:
                     lines[first:last] = real[first:last] if known else [None] * (last - first)
             if view:
                 self._hidden.update(old for old, new in zip(real, lines) if new is None)
-            self._add(_Source(lines, section.path or subject, section.first_line))
+            source = _Source(lines, section.path or subject, section.first_line)
+            self._supersede(source, set(real))
+            self._add(source)
+
+    def replaced(self, subject: str, texts: Sequence[str]) -> None:
+        """The model now believes these lines gone. If a read finds them, that is news."""
+        pieces = [line.strip() for text in texts for line in text.split("\n", 200)[:200]]
+        pieces = [piece for piece in pieces if len(piece) > 2]
+        for copy in self._copies.get(subject, [])[-_MOST_PLACES:] if pieces else ():
+            whole = "\n".join(filter(None, copy.lines))
+            present = [piece for piece in pieces if piece in whole and whole.count(piece) < 3]
+            for index, line in enumerate(copy.lines if present else ()):
+                if line and any(piece in line for piece in present):
+                    copy.lines[index] = None
+
+    def _supersede(self, newer: _Source, present: set[str]) -> None:
+        """A line that a newer copy lacks is stale. If it comes back, that is news."""
+        earlier = self._copies.setdefault(newer.subject, [])
+        for older in earlier[-_MOST_PLACES:]:
+            shift = (newer.first_line or 0) - (older.first_line or 0)
+            for index in range(max(0, shift), min(len(older.lines), shift + len(newer.lines))):
+                if older.lines[index] not in present:
+                    older.lines[index] = None
+        earlier.append(newer)
 
     def _knows(self, lines: Sequence[str]) -> bool:
         return all(line in self._places for line in lines if _is_anchor(line))
@@ -101,10 +131,15 @@ class Seen:
         lines, subject = _lines(section), section.path or subject
         matches = list(self._matches(lines, subject))
         runs = []
-        for index, (first, last, number, _) in enumerate(matches):
+        for index, (first, last, number, shift) in enumerate(matches):
             source = self._sources[number]
             before, after = matches[max(0, index - 1) : index], matches[index + 1 : index + 2]
             if source.first_line is not None:
+                # A few lines amid new code that only resemble others are better shown.
+                amid = first > 0 and last < len(lines) and not (before and before[0].last == first)
+                moved = source.first_line + shift != section.first_line
+                if amid and moved and section.gutter and last - first < _SHORTEST_TWIN:
+                    continue
                 # The first line tells which text is meant, unless its number does. Where two
                 # runs meet, lines went or moved, and both sides of the seam show.
                 located = source.subject == subject and bool(section.gutter)
@@ -135,6 +170,8 @@ class Seen:
             places = self._places.get(lines[index], ())
             for number, position in zip(places[::2], places[1::2]) if places else ():
                 source = self._sources[number]
+                if source.lines[position] is None:
+                    continue
                 # An older version of a file must not vouch for lines that a newer one lacks.
                 if index < covers_until and number < newest and source.subject in (subject, ""):
                     continue
@@ -169,7 +206,7 @@ def repeats_within(section: Section) -> list[Run]:
 
 
 def _extend(
-    lines: Sequence[str], index: int, floor: int, old: _Lines, number: int, shift: int
+    lines: Sequence[str], index: int, floor: int, old: Sequence[str | None], number: int, shift: int
 ) -> _Match:
     first, last = index, index + 1
     while first > floor and first + shift > 0 and lines[first - 1] == old[first - 1 + shift]:

@@ -94,7 +94,11 @@ class Toolbox:
     def call(self, name: str, raw_arguments: object) -> str:
         """The answer for the model. Its mistakes are answered too, and never raised."""
         tool = next((tool for tool in self._tools if str(name).endswith(tool.name)), None)
-        arguments = {k: v for k, v in as_mapping(raw_arguments).items() if _is_given(v)}
+        sent = as_mapping(raw_arguments)
+        arguments = {key: value for key, value in sent.items() if _is_given(value)}
+        # `null` is a fair thing to search for, where it is not just what fills every blank.
+        if sent.get("grep") and not any(sent.get(key) for key in ("lines", "symbol")):
+            arguments["grep"] = sent["grep"]
         try:
             if tool is None:
                 names = ", ".join(tool.name for tool in self._tools)

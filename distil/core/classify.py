@@ -7,13 +7,14 @@ from itertools import groupby
 from typing import Callable, NamedTuple, Optional
 
 from distil.code.detection import guess, refine
+from distil.code.focus import Focus
 from distil.code.languages import Language, language_of_path, suffix_of
 from distil.code.parsing import Parsing
 from distil.code.planning import plan_code
 from distil.formats import diff, listing, search
 from distil.formats.html_page import looks_like_html, plan_html
 from distil.formats.json_data import plan_json
-from distil.formats.log import looks_like_log, plan_log
+from distil.formats.log import looks_like_log, plan_log, reports_failure
 from distil.formats.plain import plan_plain
 from distil.formats.prose import looks_like_prose, plan_prose
 from distil.formats.table import plan_table
@@ -47,7 +48,7 @@ class Options(NamedTuple):
     language: Language | None = None
     level: str = "signatures"
     focus: str | None = None
-    code_focus: str | None = None  # a focus for code alone
+    code_focus: str = ""  # names whose bodies stay open; other kinds ignore it
     parsing: Parsing | None = None  # without it, code is plain text
 
 
@@ -76,7 +77,7 @@ def plan_section(section: Section, options: Options) -> list[Planned]:
 def _code(text: str, language: Language, options: Options) -> Plan | None:
     if options.parsing is None:
         return plan_plain(text, options.focus)
-    focus = options.focus or options.code_focus
+    focus = Focus(options.focus) if options.focus else Focus(options.code_focus, exact=True)
     return plan_code(text, language, options.level, focus, options.parsing)
 
 
@@ -122,8 +123,8 @@ def _by_look(text: str, options: Options) -> Plan:
     tried = options.language or language_of_path(options.path)
     if language and language != tried and (plan := _code(text, language, options)):
         return plan
-    if suffix_of(options.path) == ".log":
-        return plan_log(text, focus)
+    if suffix_of(options.path) == ".log" or (not tried and _failed_run(text, sample)):
+        return plan_log(text, focus, sure=is_report or looks_like_log(sample, sure=False))
     if plan := plan_table(text, focus):
         return plan
     if is_report or looks_like_log(sample, sure=True):
@@ -134,6 +135,11 @@ def _by_look(text: str, options: Options) -> Plan:
     if not language and not tried and looks_like_log(sample, sure=False):
         return plan_log(text, focus, sure=False)
     return plan_plain(text, focus)
+
+
+def _failed_run(text: str, sample: str) -> bool:
+    """One failure, far from any sample, is enough; but a document may quote one."""
+    return reports_failure(text) and "\n```" not in text and not looks_like_prose(sample)
 
 
 def _is_run_report(sample: str) -> bool:

@@ -19,7 +19,7 @@ from distil.core.views import (
 )
 from distil.errors import LimitError, StoreError, UsageError
 from distil.tokens import fitting_share
-from distil.unwrap.document import unwrap
+from distil.unwrap.document import BARE, unwrap
 from distil.values import LEVELS, Digest, Fold, TokenCounter
 
 SMALLEST_TEXT = 200  # characters; a header would cost most of what could be saved
@@ -60,21 +60,33 @@ class Compressor:
         self.archive = archive
         self.count_tokens = count_tokens
 
-    def digest(self, text: str, options: Options, budget: int | None = None) -> Digest:
+    def digest(
+        self, text: str, options: Options, budget: int | None = None, bare: bool = False
+    ) -> Digest:
+        """With `bare`, the text is known to be a file, with no envelope."""
         check_arguments(text, options.level, budget)
         if len(text) < SMALLEST_TEXT and not self._over(text, budget):
             return self.unchanged(text, TOO_SMALL)
 
-        return self.guarded(text, lambda: self._digest(text, options, budget))
+        return self.guarded(text, lambda: self._digest(text, options, budget, bare))
 
-    def _digest(self, text: str, options: Options, budget: int | None) -> Digest:
+    def _digest(self, text: str, options: Options, budget: int | None, bare: bool) -> Digest:
         if self.archive.is_ours(text):
             return self.unchanged(text, OUR_OWN)
-        document, job = unwrap(text), Job(self, Original(text))
+        original, document = Original(text), unwrap(text)
+        # Only a file that looks wrapped needs the fact stored, which gives it another handle.
+        if bare and (len(document.sections) > 1 or any(s.gutter for s in document.sections)):
+            original, document = Original(text, BARE), unwrap(text, BARE)
+        job = Job(self, original)
         options = options._replace(
             parsing=options.parsing or Parsing(len(text), meanwhile=job.prepare)
         )
-        planned = plan_document(document, options)
+        try:
+            planned = plan_document(document, options)
+        except LimitError:
+            if budget is None:
+                raise
+            planned = plan_document(document, options._replace(parsing=None))  # the cap still holds
         if not planned:
             return self.unchanged(text, "no text but colour codes")
         thin = main_plan(planned).kind == "code"  # a skeleton's markers give the numbers

@@ -63,16 +63,24 @@ def address_of(lines: Lines) -> Address:
     return parse_address(spelled)
 
 
-def sections_of(document: Document, part: int) -> list[Section]:
+def sections_of(document: Document, part: int, by_column: bool) -> list[Section]:
     """Part 0 is the whole result, numbered by its own lines."""
-    if part == NOTICE or all(section.part == NOTICE for section in document.sections):
+    sections = [section for section in document.sections if section.part == part != NOTICE]
+    # Where a part's numbers are those of the rows, the notices among them have numbers too.
+    in_step = bool(sections) and all(s.row + 1 == s.first_line and not s.gutter for s in sections)
+    in_step = in_step and all(s.part in (part, NOTICE) for s in document.sections)
+    if (
+        part == NOTICE
+        or (in_step and not by_column)
+        or all(s.part == NOTICE for s in document.sections)
+    ):
         return [Section(document.raw.replace(document.newline, "\n"), 0, 1, NOTICE)]
-    return [section for section in document.sections if section.part == part]
+    return sections
 
 
 def excerpt(document: Document, address: Address) -> str:
     """The original's own lines. A range may run past the end, but must start inside."""
-    sections = sections_of(document, address.part)
+    sections = sections_of(document, address.part, bool(address.start_column))
     found = []
     for section in sections:
         first = max(address.start, section.first_line) - section.first_line

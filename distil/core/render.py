@@ -18,6 +18,7 @@ _LANDMARK = regex(
     r"\s*(?:(?:export|pub|public|private|protected|static|async|default) )*"
     r"(?:def|class|function|func|fn|impl|struct|interface) |\d+\|"
 )
+_AFTER_MARKER = " \t\n)]},;\"'`"
 _CONTENT = regex(r"\S")
 
 
@@ -45,7 +46,7 @@ def render(drafts: Sequence[tuple[Section, Draft]], thin: bool) -> Rendered:
             pieces.append(shown)
         notes += draft.notes if draft.spans else ()
         if section.gutter and thin:
-            notes.append("numbers thinned")
+            notes.append(markers.THINNED)
     return Rendered("".join(pieces), hidden, notes)
 
 
@@ -69,6 +70,9 @@ def _section(section: Section, spans: Sequence[Span], thin: bool, hidden: list[H
             address = _address(section, first, end, line, content is None)
             spelled = str(address)
             hidden.append(Hidden(address, spelled, name, note))
+            if not trail and text[end : end + 1] not in _AFTER_MARKER:
+                trail = " "  # or the text would read as more of the address
+            lead = lead or " " * pieces[-1][-1].isalnum()
             pieces.append(lead + markers.marker(spelled, note) + trail)
         elif lead:
             pieces.append(lead)
@@ -97,9 +101,8 @@ def _numbered(
     first = 0 if opens_line and (lines[0] or start == 0 or text[start - 1] == "\n") else 1
     last = len(lines) - (lines[-1] == "")
     if not thin:
-        separator = section.gutter.strip(" ") or " "
         for index in range(first, last):
-            lines[index] = f"{line + index}{separator}{lines[index]}"
+            lines[index] = f"{line + index}{section.gutter}{lines[index]}"
         return "\n".join(lines)
     # In a short run, the markers on either side already tell where the lines are.
     counts = last - first >= _SHORTEST_NUMBERED_RUN

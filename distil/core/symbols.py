@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from distil.code import outline
 from distil.code.detection import guess
+from distil.code.focus import name_parts
 from distil.code.languages import LANGUAGES, Language, language_of_path
 from distil.code.parsing import Parsing
-from distil.code.planning import name_parts
 from distil.errors import AmbiguousSymbolError, UnknownSymbolError
 from distil.markers import Address
 from distil.unwrap.document import NOTICE, Document, Section
@@ -55,15 +55,17 @@ def _readings(section: Section, wanted: str, parsing: Parsing) -> Iterator[list[
     retry = wanted.rpartition(".")[2] in text and len(text) <= _LARGEST_RETRIED
     others: list[Language] = list(LANGUAGES.values()) if retry else []
     for language in dict.fromkeys([likely, *others] if likely else others):
-        found = parsing.outline(text, language)
+        found = parsing.outline(text, language, detail=True)
         if found is None:
             continue
         definitions = []
+        covered: dict[str, int] = {}
         line, counted = section.first_line, 0
         for name, (start, end, *_) in zip(outline.qualified_names(found.symbols), found.symbols):
             line += text.count("\n", counted, start)
             counted = start
-            if name:
+            if name and end > covered.get(name, 0):  # a bound value is part of its binding
+                covered[name] = end
                 last = line + text.count("\n", start, end - 1)
                 definitions.append((name, Address(line, last, section.part)))
         yield definitions

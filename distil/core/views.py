@@ -58,6 +58,7 @@ def draw(document: Document, planned: Sequence[Planned], allowance: int, thin: b
         clauses.append(f"{', '.join(dict.fromkeys(map(str, skeletons)))} skeleton")
     if any(fold.note not in markers.REFERENCES for fold in hidden):
         clauses.append(markers.LEGEND)
+    clauses += document.fold_notes if hidden else ()
     return View(body, [*clauses, *dict.fromkeys((*notes, *document.notes))], hidden)
 
 

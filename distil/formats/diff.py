@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from distil.formats.focus import around, focus_hits
 from distil.formats.generated import is_generated
 from distil.patterns import regex
 from distil.spans import EVERYTHING, Draft, Plan, Range, clip, fold_rest, line_at, lines_of, take
+from distil.words import around, focus_hits
 
 _START = regex(r"^(?:diff --git |--- \S.*\n\+\+\+ \S|commit [0-9a-f]{40}\b)", re.MULTILINE)
 _HUNK = regex(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -109,11 +110,18 @@ def _in_tens(ranges: Iterator[Range]) -> Iterator[list[Range]]:
 def plan_diff(text: str, focus: str | None = None) -> Plan:
     survey = cache(lambda: (_files(text), focus_hits(text, focus)))
 
+    @cache
+    def hunks() -> list[Range]:
+        return [hunk for file in survey()[0] for hunk in file.hunks]
+
     def note(start: int, end: int) -> str:
+        """Counted inside hunks only, since a file header starts with the same marks."""
+        near = hunks()[
+            max(0, bisect_left(hunks(), (start, 0)) - 1) : bisect_left(hunks(), (end, 0))
+        ]
         added, removed = (
-            text.count(f"\n{mark}", max(0, start - 1), end - 1)
-            - text.count(f"\n{mark * 3} ", max(0, start - 1), end)
-            for mark in "+-"
+            sum(text.count(mark, max(low, start - 1), min(high, end)) for low, high in near)
+            for mark in ("\n+", "\n-")
         )
         return f"+{added} -{removed}" if added or removed else ""
 

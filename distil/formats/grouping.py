@@ -7,13 +7,16 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from distil.formats.focus import focus_hits
+from distil.patterns import regex
 from distil.spans import MARKER_CHARS, Draft, Span, clip, count_note, fold_lines, gaps
+from distil.words import focus_hits
 
 _NOTE = "each path said once"
+_DEFINITION = regex(r":[ \t]{0,40}(?:(?:export|pub|async) ){0,2}(?:def|class|function|func|fn) \w")
+_MOST_DEFINITIONS = 20
 _SHORTEST_ROOT = 8
 _DEEPEST = 16  # folders; deeper paths are counted under their ancestor at this depth
 
@@ -78,7 +81,9 @@ class PathLines:
         spans = [Span(0, 0, f"[in {self._root}]\n")] if self._root else []
         for group in groups:
             spans += self._spans(group, shown, whole)
-        return Draft(spans, (_NOTE,) if spans else ())
+        # The matches have line numbers of their own, which a marker's must not be taken for.
+        counting = () if whole or self._noun != "match" else ("A-B count this output's lines",)
+        return Draft(spans, (*counting, _NOTE))
 
     def _choose(self, groups: list[Group], allowance: int) -> set[int]:
         firsts = [group.first for group in groups]
@@ -96,8 +101,10 @@ class PathLines:
         return shown
 
     def _order(self, groups: list[Group]) -> Iterator[int]:
-        """The focus; then groups take turns, with the lines that count before their context."""
+        """The focus and definitions; then groups take turns, matches before their context."""
         yield from self._focused
+        for found in islice(_DEFINITION.finditer(self._text), _MOST_DEFINITIONS):
+            yield bisect_right(self._starts, found.start()) - 1
         counted = self._counted
         for wanted in (1, 0):
             turns = [

@@ -7,10 +7,10 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
-from distil.formats.focus import focus_hits
 from distil.formats.prose import BODY, reading_order
 from distil.patterns import regex
 from distil.spans import EVERYTHING, MARKER_CHARS, Draft, Plan, Span, gaps
+from distil.words import focus_hits
 
 _OPENING = regex(
     r"\s{0,200}(?:<\?xml[^>]{0,200}>\s{0,20})?<(?:!doctype html|html[ >])", re.IGNORECASE
@@ -23,6 +23,7 @@ _BOUNDARY = regex(
     re.IGNORECASE | re.DOTALL,
 )
 _CELL_END = regex(r"</t[dh]>", re.IGNORECASE)
+_SCRIPTED = regex(r"<su([pb])\b[^<>]{0,200}>", re.IGNORECASE)
 _TAG = regex(rf"<[/!?]?[A-Za-z]{_ATTRIBUTES}>")
 _LONGEST_BLOCK = 1500
 
@@ -38,8 +39,15 @@ def looks_like_html(text: str) -> bool:
     return _OPENING.match(text) is not None
 
 
+def _raised(tag: re.Match[str]) -> str:
+    """Without a sign, ten to the sixth would read as 106."""
+    return "^" if tag[1] in "pP" else "~"
+
+
 def _words(text: str, block: _Block) -> str:
-    words = _TAG.sub("", _CELL_END.sub(" | ", text[block.start : block.end]))
+    words = _TAG.sub(
+        "", _SCRIPTED.sub(_raised, _CELL_END.sub(" | ", text[block.start : block.end]))
+    )
     words = words.strip("\n") if block.preformatted else " ".join(words.split())
     return "#" * block.depth + " " + words if words and block.depth < BODY else words
 

@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from typing import Union
 
 from distil.formats import json_source
-from distil.formats.focus import focus_hits
 from distil.formats.json_source import Children
 from distil.formats.outliers import odd_rows, sample_order
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, count_note, gaps
+from distil.words import focus_hits
 
 _Piece = Union[str, Span]  # text to show, or a fold
 _SAMPLED_RECORDS = 60

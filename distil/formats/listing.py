@@ -6,17 +6,18 @@ import re
 from array import array
 from collections.abc import Iterator
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
-from distil.formats.focus import around, focus_hits
 from distil.formats.grouping import Group, PathLines
 from distil.formats.plain import plan_plain
 from distil.patterns import regex
 from distil.spans import Draft, Plan, Range, Span, count_note, fold_rest, lines_of, take
+from distil.words import around, focus_hits
 
 _PATH_LINE = regex(
     r"(?:[A-Za-z]:)?[\w.@+~$-]{0,200}[/\\](?:[\w.@+~$%=,#/\\()\[\]-]| (?=\w)){0,600}$"
 )
+_MOST_TOP_NAMES = 60
 _FOLDER_HEADING = regex(r"^(?:\.|[\w.~@+-]{0,200}/.{0,600}):\n", re.MULTILINE)
 _LONG_FORM = regex(
     r"([-dlcbps][-rwxsStT]{9}[.+@]? {1,9}\d{1,9} \S{1,40} {1,20}\S{1,40})"
@@ -60,7 +61,7 @@ def looks_recursive(text: str) -> bool:
 
 
 def plan_recursive_listing(text: str, focus: str | None = None) -> Plan:
-    """Past the budget: headings, the shallowest first, and then names in turn under each."""
+    """Past the budget: the top folder, the shallowest headings, then names under each in turn."""
 
     @cache
     def survey() -> tuple[list[Range], list[Range]]:
@@ -71,6 +72,7 @@ def plan_recursive_listing(text: str, focus: str | None = None) -> Plan:
     def ranked() -> Iterator[Range]:
         headings, hits = survey()
         yield from hits
+        yield from islice(lines_of(text, 0, text.find("\n\n") + 1), _MOST_TOP_NAMES)
         yield from headings
         blocks = [
             lines_of(text, end, text.find("\n\n", end - 1) + 1 or None) for _, end in headings

@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from distil.formats.focus import focus_hits
 from distil.formats.log_ranking import ROUTINE, TIMESTAMP, Ranking, is_passing, shapes_of
 from distil.patterns import regex
 from distil.spans import (
@@ -25,16 +23,25 @@ from distil.spans import (
     gaps,
     lines_of,
 )
+from distil.words import focus_hits
 
 _STAMP = regex(TIMESTAMP)
 _SIGN = regex(
-    rf"^(?:{TIMESTAMP}|\W{{0,3}}(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL|RUN|npm )|ok \d"
+    rf"^(?:{TIMESTAMP}|\W{{0,4}}(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL|RUN|npm )"
+    rf"|make(?:\[\d+\])?: |ok [\d ]"
     rf"|not ok"
     r"|Traceback \(most|[ \t]+at \S+ ?\(| +File \".*\", line |E {3}|(?:error|warning)(?:\[\w+\])?: "
     r"| +(?:Compiling|Downloading) |={5,} \w.* ={5,}$| *[\u2713\u2714\u25cf] |Ran \d+ tests?"
     r"|\S{1,200}(?::\d+(?::\d+)?|\(\d+,\d+\)): (?:fatal )?(?:error|warning)"
     r"|.{0,200}(?: PASSED| FAILED| \.\.\. ok$| (?:INFO|DEBUG|WARN|ERROR) |\d\d:\d\d:\d\d))",
     re.MULTILINE,
+)
+_FAILURES = (
+    regex(
+        r"\n(?:--- FAIL|FAIL(?:ED)?\s|make.{0,5}: \*\*\*|Traceback \(most|\[ERROR\]|panic: "
+        r"|error[:\[])"
+    ),
+    regex(r": (?:fatal error:|error(?:(?<=[\d)]: error)| TS\d))"),
 )
 _LONGEST_LINE = 600
 
@@ -46,6 +53,10 @@ def looks_like_log(sample: str, sure: bool) -> bool:
     if sure or signs >= max(2, lines / 25):
         return signs >= max(2, lines / (4 if sure else 25))
     return lines > 40 and len(set(shapes_of(sample))) < lines / 4
+
+
+def reports_failure(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _FAILURES)
 
 
 def plan_log(text: str, focus: str | None = None, sure: bool = True) -> Plan:
@@ -142,7 +153,7 @@ class _Log:
     def _fold(self, first: int, last: int) -> Span:
         note = ""
         if last - first >= 10:
-            kinds = self._ranking.kinds
-            alike = first and Counter(kinds[first:last])[kinds[first - 1]] == last - first
+            shapes = self._ranking.shapes
+            alike = first and shapes[first:last].count(shapes[first - 1]) == last - first
             note = count_note(last - first, "similar line" if alike else "line")
         return fold_lines(self._text, self._starts[first], self._starts[last], note)

@@ -21,12 +21,14 @@ _ALARMS = (
     "err", "fail", "fatal", "panic", "exception", "traceback", "assert", "exit", "passed",
     "passing", "denied", "not found", "no such", "cannot", "could not", "unable", "timed out",
     "killed", "abort", "fault", "expected", "undefined", "refused", "not ok", "\ne  ", "\nran ",
-    "\nok", "critical", "warn", "\u25cf", "\u2715", "\u2716", "\u2717", "\u00d7", "test result",
+    "\nok", "critical", "warn", "caused by", "\n___", "***",
+    "multiple def", "\u25cf", "\u2715", "\u2716", "\u2717", "\u00d7", "test result",
     "# pass",
 )  # fmt: skip
 _PASSING = regex(
     r"^\W{0,12}(?:PASS(?:ED)?|SKIP(?:PED)?|XFAIL|ok \d+|RUN|PAUSE|CONT|OK \])(?:\b|\s)"
-    r"|^\s*[\u2713\u2714\u221a\u25cb]|\s(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ?(?:ok|ignored"
+    r"|^\s*[\u2713\u2714\u221a\u25cb]|\s(?:PASSED|SKIPPED|XFAIL)(?:$|\s+[\[(]| \S+::)"
+    r"|\.\.\. ?(?:ok|ignored"
     r"|skipped.*)$"
     r"|^ok  \t"
 )
@@ -40,11 +42,17 @@ _SUMMARY = regex(
     r"|^Ran \d+ test|^(?:OK|FAILED)(?: \(|$)|^test result:|Tests run: \d|^[#\u2139] (?:pass"
     r"|fail) \d"
 )
+_SOME_FAILED = regex(
+    r"(?i)\b[1-9]\d* (?:tests? )?(?:fail|err|prob)|(?:fail|error)\w*[:=]? ?[1-9]|^FAILED"
+)
+_HEADING = 8  # pytest's, above each failure
+_BAD_SUMMARY, _GOOD_SUMMARY = 90, 89
 _FAILURE = regex(
     r"(?<![\w/.=-])(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|ERR!|Failed$|Traceback|panicked|not ok)"
     r"(?![\w/=-])|(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| \w+\d)?(?::|  )|^\s*error "
     r"|\w(?:Error|Exception|Failure)(?::|$| \[)|^E {2,}\S|^\s*[\u25cf\u2715\u2716\u2717\u00d7] "
-    r"|^_{3,} .* _{3,}$|^\s*\d+\) \S|level=(?:error|fatal)|undefined reference"
+    r"|^\s*\d+\) \S|level=(?:error|fatal)|undefined reference|multiple definition"
+    r"|^Caused by: |: \*\*\* "
 )
 _TROUBLE = regex(
     r"(?<![\w/.-])(?:errors?|fail(?:ed|s|ure)?|denied|not found|no such|cannot|could not|unable to"
@@ -56,7 +64,7 @@ _LIBRARY_FRAME = regex(
     r"^\s*(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules"
     r"|node:internal"
     r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun"
-    r"|org\.junit)\."
+    r"|org\.junit)\.|\(node:[\w/]+:\d"
 )
 _LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _LONGEST_READ = 300  # characters of a line that the patterns look at
@@ -76,27 +84,27 @@ def shapes_of(text: str) -> list[bytes]:
 
 
 class Ranking:
-    """`scores[i]` for line i. `kinds[i]` is the same for lines that open in the same way."""
+    """`scores[i]` for line i. `shapes[i]` is the same for lines that differ only in numbers."""
 
     def __init__(self, text: str) -> None:
         body = _LINE_PREFIX.sub("\n", "\n" + text.removesuffix("\n"))[1:]
         self._lines = body.split("\n")
         distinct: dict[bytes, bytes] = {}
-        self._shapes = [distinct.setdefault(shape, shape) for shape in shapes_of(body)]
-        self._counts = Counter(self._shapes)
+        self.shapes = [distinct.setdefault(shape, shape) for shape in shapes_of(body)]
+        self._counts = Counter(self.shapes)
         opening = {shape: _opening(shape) for shape in distinct}
-        self.kinds = [opening[shape] for shape in self._shapes]
+        self._kinds = [opening[shape] for shape in self.shapes]
         self._nths = array("i")  # how often each line's shape has occurred, up to it
         self.scores = self._by_rarity()
         self._weigh_alarms(body)
         self._weigh_ends()
-        del self._lines, self._shapes, self._counts, self._nths
+        del self._lines, self._kinds, self._counts, self._nths
 
     def _by_rarity(self) -> list[float]:
-        kind_counts = Counter(self.kinds)
+        kind_counts = Counter(self._kinds)
         scores = []
         met = dict.fromkeys(self._counts, 0)
-        for shape, kind, line in zip(self._shapes, self.kinds, self._lines):
+        for shape, kind, line in zip(self.shapes, self._kinds, self._lines):
             met[shape] = nth = met[shape] + 1
             self._nths.append(nth)
             count = self._counts[shape]
@@ -125,28 +133,38 @@ class Ranking:
         by_shape: dict[bytes, float] = {}
         weights: dict[int, float] = {}
         for index in alarmed:
-            shape, line = self._shapes[index], self._lines[index]
+            shape, line = self.shapes[index], self._lines[index]
             if self._nths[index] <= _MOST_JUDGED or shape not in by_shape or "xit" in line:
                 by_shape[shape] = _weight(line[:_LONGEST_READ])
             if by_shape[shape]:
                 weights[index] = by_shape[shape]
+        # A build prints a clean summary for each module. Only the last few are news.
+        for index in [i for i, weight in weights.items() if weight == _GOOD_SUMMARY][:-3]:
+            weights[index] = -1
         met: Counter[tuple[bytes, float]] = Counter()
+        heading = -1
         for index, weight in weights.items():
             if weight < 0:
                 self.scores[index] = ROUTINE
                 continue
             nth = self._nths[index]
-            met[self.kinds[index], weight] += 1
-            crowding = nth * met[self.kinds[index], weight] ** 0.35
+            # Failed tests and diagnostics are listed alike; their messages tell them apart.
+            reason = _opening(self.shapes[index].rpartition(b" - ")[2].rpartition(b"rror: ")[2])
+            met[self._kinds[index] + reason, weight] += 1
+            crowding = nth * met[self._kinds[index] + reason, weight] ** 0.35
             # Of a summary or an exit status that repeats, the last one holds.
-            if weight > 60 and nth == self._counts[self._shapes[index]]:
+            if weight > 60 and nth == self._counts[self.shapes[index]]:
                 crowding = 1
-            elif nth > _MOST_REPEATS:
+            elif nth > _MOST_REPEATS and weight != _HEADING:
                 continue
             score = weight * (0.75 + 0.25 * index / len(self._lines)) / crowding
             self._raise(index, score)
             if weight >= 50 and score > 4:
                 self._spread(index, score, weights)
+            if weight == _HEADING:
+                heading = index
+            elif weight == 60 and heading >= 0 and self._lines[index].startswith("E  "):
+                self._raise(heading, score * 1.01)  # an error must not seem to be another test's
 
     def _raise(self, index: int, score: float) -> None:
         if score > self.scores[index]:
@@ -203,10 +221,12 @@ def _weight(line: str) -> float:
     """Negative for a passing test, whatever its name says."""
     if _EXIT.search(line):
         return 100
-    if _PASSING.search(line):
+    if is_passing(line):
         return -1
     if _SUMMARY.search(line):
-        return 90
+        return _BAD_SUMMARY if _SOME_FAILED.search(line) else _GOOD_SUMMARY
+    if line.startswith("___") and line.endswith("___"):
+        return _HEADING
     if _FAILURE.search(line):
         return 60
     if _WARNING.search(line):
@@ -215,4 +235,4 @@ def _weight(line: str) -> float:
 
 
 def is_passing(line: str) -> bool:
-    return _PASSING.search(line[:_LONGEST_READ]) is not None
+    return _PASSING.search(line[:_LONGEST_READ]) is not None and not line.startswith("E  ")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from distil.formats.focus import around, focus_hits
 from distil.spans import LONGEST_LINE, Draft, Plan, Range, fold_rest, take
+from distil.words import around, focus_hits
 
 
 def plan_plain(text: str, focus: str | None = None) -> Plan:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from distil.formats.focus import around, focus_hits
 from distil.patterns import regex
 from distil.spans import Draft, Plan, Range, clip, fold_rest, take
+from distil.words import around, focus_hits
 
 _BLOCK = regex(
     r"^(?:(```|~~~)(?s:.{0,20000}?)\n\1.*\n?|(#{1,6}) .*\n?|\S.{0,200}\n([=~^-])\3{2,}\n"

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from distil.formats.focus import focus_hits
 from distil.formats.outliers import odd_rows, sample_order
 from distil.spans import Draft, Plan, clip, count_note, fold_rest, lines_of, take
+from distil.words import focus_hits
 
 _SAMPLE_CHARS = 20_000
 

@@ -11,10 +11,11 @@ _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 GUTTER = re.compile(r"^ *\d+(?:\t|\u2192| ?\| ?|: ?|  ?|$)", re.MULTILINE)
 _C_COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*"
 _HASH_COMMENT = r"#[^\n]*"
+_CUT = r"^[^\n]{0,80}(?:/output_head|output_tail)|\Z"
 # Known by the colon above it, since a window may open inside another string.
 _DOCSTRING = (
     r"(?::|\A|^<\w+>|[\])>]$)(?:\s|#[^\n]*\n){0,400}[rRuU]?"
-    r"(?:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|[\"'][^\n]*[\"']$)"
+    rf"(?:\"\"\".*?(?:\"\"\"|{_CUT})|'''.*?(?:'''|{_CUT})|[\"'][^\n]*[\"']$)"
 )
 _COMMENTS = {
     "python": rf"{_DOCSTRING}|{_HASH_COMMENT}",

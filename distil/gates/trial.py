@@ -110,7 +110,7 @@ def history_pairs(history: History, digested: Sequence[object]) -> list[Pair]:
             calls[str(event.id)] = event
         elif isinstance(event, Result):
             call = calls.get(str(event.call_id))
-            first_line = interpret(call.tool, call.arguments).first_line if call else 1
+            first_line = interpret(call.tool, call.arguments).first_line if call else None
             name = f"{history.name}, result {len(pairs) + 1}"
-            pairs.append(Pair(name, event.text, views[len(pairs)], first_line))
+            pairs.append(Pair(name, event.text, views[len(pairs)], first_line or 1))
     return pairs

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from distil.distiller import Distiller
+from distil.gates.notes import note_holds
 from distil.gates.reading import GUTTER, readable, without_comments
 from distil.gates.trial import Pair
+from distil.markers import FOLDER_ABOVE, THINNED
 
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|\S")
@@ -21,13 +23,14 @@ _MARKUP = re.compile(
 _LEADING_TIME = re.compile(
     r"^\W?(?:[\d/-]{10}[T ]|\w{3} [ \d]\d )?\d\d:\d\d:\d\d\S* ?", re.MULTILINE
 )
+_FOLDER = re.compile(r"/(?:[\w.@+-]+/)+")
 _REDRAWN = re.compile(r"^.*\r(?=.*\S)", re.MULTILINE)
 # Header words under which a repeated word may be said only once.
 _SAID_ONCE = ("said once", "JSON spacing", "where they change")
 
 
-def untruth(distiller: Distiller, pair: Pair) -> str | None:
-    """The first way in which a view misleads, if any."""
+def untruth(distiller: Distiller, pair: Pair, earlier: Collection[str] = ()) -> str | None:
+    """The first way in which a view misleads. `earlier` has the lines that came before it."""
     if pair.handle is None:
         return "the text was changed but its view has no header"
     original = readable(pair.original, pair.header)
@@ -36,10 +39,12 @@ def untruth(distiller: Distiller, pair: Pair) -> str | None:
         shown.append(pair.view[done:start])
         hidden.append(readable(distiller.expand(handle)))
         done = end
+        note = pair.view[start:end].partition(" (")[2][:-1]
+        if note and not note_holds(note, hidden[-1], earlier, original):
+            return f"the marker {pair.view[start:end]} says what is not so"
     shown.append(pair.view[done:])
-    return _out_of_order(pair.header, original, shown, hidden) or _unmarked_loss(
-        pair.header, original, shown, hidden
-    )
+    problem = _out_of_order(pair.header, original, shown, hidden)
+    return problem or _unmarked_loss(pair.header, original, shown, hidden)
 
 
 def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str]) -> str | None:
@@ -64,12 +69,13 @@ def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str
 
 
 def _drops_numbers(header: str) -> bool:
-    return any(words in header for words in ("numbers thinned", "skeleton", "JSON spacing"))
+    return any(words in header for words in (THINNED, "skeleton", "JSON spacing"))
 
 
 def _words(header: str, piece: str) -> Iterator[str]:
     re_encoded = any(words in header for words in (*_SAID_ONCE, "markup"))
-    if "numbers thinned" in header:
+    piece = piece.replace("\u2026/", "/") if FOLDER_ABOVE in header else piece
+    if THINNED in header:
         piece = re.sub(r"(?m)^(\d+)\|", r"\1 ", piece)
     pattern = _WORD if re_encoded else _TOKEN
     return (
@@ -84,14 +90,16 @@ def _unmarked_loss(header: str, original: str, shown: list[str], hidden: list[st
     owed = GUTTER.sub("", original) if _drops_numbers(header) else original
     owed = without_comments(owed, header) if "skeleton" in header else owed
     owed = _MARKUP.sub(" ", owed) if "markup" in header else owed
+    owed = _FOLDER.sub("/", owed) if FOLDER_ABOVE in header else owed
     owed = _REDRAWN.sub("", owed) if "redraws" in header else owed
     owed = _LEADING_TIME.sub("", owed) if "timestamps" in header or "redraws" in header else owed
     given = "\n".join([*shown, *hidden])
     if "markup" in header:
         given += "\n".join(_MARKUP.sub("", lines) for lines in hidden)
-    have = Counter(_WORD.findall(given))
-    need = Counter(_WORD.findall(owed))
     said_once = any(words in header for words in (*_SAID_ONCE, "markup"))
+    # A skeleton drops a comment's delimiters, which the reading above may have left.
+    unit = _WORD if said_once or "skeleton" in header else _TOKEN
+    have, need = Counter(unit.findall(given)), Counter(unit.findall(owed))
     missing = [word for word, count in need.items() if have[word] < (1 if said_once else count)]
     # A fold inside a line can cut a word in two at each of its ends.
     cuts = 2 * sum(not lines.endswith("\n") for lines in hidden)
@@ -99,5 +107,5 @@ def _unmarked_loss(header: str, original: str, shown: list[str], hidden: list[st
         missing = [word for word in missing if word not in given.replace("\n", "")]
     if len(missing) <= cuts:
         return None
-    line = next(line for line in owed.split("\n") if missing[0] in _WORD.findall(line))
+    line = next(line for line in owed.split("\n") if missing[0] in unit.findall(line))
     return f"text is gone with no marker: {missing[0]!r}, as in {line.strip()[:80]!r}"

@@ -6,11 +6,14 @@ import copy
 import threading
 from typing import Any
 
-from distil.conversation.events import Result
+from distil.conversation.calls import as_mapping, strings_in
+from distil.conversation.events import Call, Result
 from distil.conversation.messages import read_messages, replaced
 from distil.distiller import Distiller
 from distil.gates.awkward import awkward_samples
-from distil.gates.inputs import History, Sample
+from distil.gates.inputs import History, Input, Sample
+from distil.gates.notes import contents
+from distil.gates.reading import readable
 from distil.gates.report import Report
 from distil.gates.trial import Pair, Trial, attempt, history_pairs, pairs_of
 from distil.gates.truth import untruth
@@ -27,15 +30,25 @@ def validate(trial: Trial, hang_seconds: float = HANG_SECONDS) -> Report:
                 pairs = _check_shape(report, distiller, item)
             else:
                 pairs = pairs_of(distiller, item)
+            earlier = _written(item)
             for pair in pairs:
-                _check_view(report, distiller, pair)
+                _check_view(report, distiller, pair, earlier)
+                for header in ("", "JSON string decoded") if isinstance(item, History) else ():
+                    earlier |= contents(readable(pair.original, header))
     for sample in awkward_samples():
         problem = _raises_or_hangs(distiller, sample, hang_seconds)
         report.check("awkward input", sample.name, problem)
     return report
 
 
-def _check_view(report: Report, distiller: Distiller, pair: Pair) -> None:
+def _written(item: Input) -> set[str]:
+    """The lines in a history's calls."""
+    events = read_messages(item.messages) if isinstance(item, History) else ()
+    calls = (as_mapping(event.arguments) for event, _ in events if isinstance(event, Call))
+    return contents("\n".join(text for call in calls for _, text in strings_in(call)))
+
+
+def _check_view(report: Report, distiller: Distiller, pair: Pair, earlier: set[str]) -> None:
     if pair.view == pair.original:
         report.check("unchanged", pair.name, None)
         return
@@ -43,7 +56,7 @@ def _check_view(report: Report, distiller: Distiller, pair: Pair) -> None:
     larger = len(pair.view) > len(pair.original) or count(pair.view) > count(pair.original)
     report.check("never larger", pair.name, "the view is larger than its input" if larger else None)
     with attempt(report, pair.name):
-        report.check("true", pair.name, untruth(distiller, pair))
+        report.check("true", pair.name, untruth(distiller, pair, earlier))
 
 
 def _check_shape(report: Report, distiller: Distiller, history: History) -> list[Pair]:

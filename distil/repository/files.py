@@ -46,4 +46,6 @@ def read_text(real: str, shown_as: str) -> str:
                     return decode(file.read())
     except OSError as error:
         raise PathError(f"cannot read {shown_as[:200]}: {error.strerror}") from None
+    except ValueError as error:
+        raise PathError(f"{shown_as[:200]!r} is not a usable path: {error}") from None
     raise PathError(f"{shown_as} is not a regular file")

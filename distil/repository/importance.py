@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from os.path import commonprefix
 
-from distil.formats.focus import focus_terms
 from distil.patterns import regex
+from distil.words import focus_terms, looks_like_code, positions, stem
 
 _IMPORT = regex(
     r"\n[ \t]{0,12}(?:(?:from|import|use|pub use|using|mod|pub mod|require\w{0,9}|# ?include) "
@@ -18,8 +18,9 @@ _MODULE = regex(r"\w[\w./:-]*")
 _SEPARATORS = regex(r"[./:]+")
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib")
 _LONGEST_NAME = 5  # parts of a module's name that are compared
-_DEFINING = ("def", "class", "function", "func", "fn", "struct", "interface", "type", "const")
-_DEFINITION = regex(rf"\b(?:{'|'.join(_DEFINING)}) \w|\) ?\n?\{{")
+_KEYWORDS = "def|class|function|func|fn|struct|interface|type|const"
+_DEFINING = regex(rf"\b(?:{_KEYWORDS}) [\w$]*$")
+_DEFINITION = regex(rf"\b(?:{_KEYWORDS}) \w|\) ?\n?\{{")
 _TEST = regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|examples?)/|[._](?:test|spec)\.|(?:^|/)test_", re.I
 )
@@ -29,7 +30,10 @@ _Name = tuple[str, ...]
 
 class Importance:
     def __init__(self, focus: str | None) -> None:
-        self._terms = focus_terms(focus)
+        words = (word.rpartition(".")[2] for word in _MODULE.findall(focus or ""))
+        names = [word for word in words if looks_like_code(word)]
+        plain = (stem(term) for term in focus_terms(focus) if term not in map(str.lower, names))
+        self._terms = [*names[:8], *plain]
         self._matches: dict[str, list[float]] = {}
         self._weights: dict[str, float] = {}
         self._modules: dict[_Name, list[str]] = {}
@@ -37,11 +41,11 @@ class Importance:
 
     def add(self, path: str, code: str) -> None:
         """`code` is empty for a file that is not source."""
-        lowered = code.lower() if self._terms else ""
-        self._matches[path] = [_match(term, path.lower(), lowered) for term in self._terms]
+        share = 0.25 if _TEST.search(path) else 1
+        self._matches[path] = [share * _match(term, path, code) for term in self._terms]
         # A file that only passes names on is imported often, but has little to show.
         weight = 0 if not code else 1 if _DEFINITION.search(code) else 0.02
-        self._weights[path] = weight / (4 if _TEST.search(path) else 1)
+        self._weights[path] = weight * share
         if code:
             name = _module_name(path)
             for length in range(1, _LONGEST_NAME + 1):
@@ -80,10 +84,10 @@ class Importance:
 
 def _match(term: str, path: str, code: str) -> float:
     """A term counts most in the path and where it is defined, then where it is used."""
-    name = term.rpartition(".")[2]
-    uses = code.count(name)
-    defined = uses and any(f"{word} {name}{end}" in code for word in _DEFINING for end in "( :<")
-    return 2 * (term in path) + 2 * bool(defined) + uses / (uses + 5)
+    uses = positions(code, term, 100)
+    heads = (code[max(0, at - 60) : at].rpartition("\n")[2] for at in uses)
+    defined = any(_DEFINING.search(head) for head in heads)
+    return 1.5 * bool(positions(path, term, 1)) + 1.5 * defined + 2 * len(uses) / (len(uses) + 10)
 
 
 def _module_name(path: str) -> _Name:

@@ -50,7 +50,7 @@ class Reader:
         if os.path.isdir(real):
             return describe_tree(real, options, budget, self._compressor.count_tokens, progress)
         options = options._replace(path=os.fspath(path))
-        return self._compressor.digest(self._read(path), options, budget).text
+        return self._compressor.digest(self._read(path), options, budget, bare=True).text
 
     def view_file(
         self,
@@ -84,12 +84,14 @@ class Reader:
         text, name = self._read(path), os.fspath(path)
         shown = text
         if len(text) > TINY_FILE:
-            shown = self._compressor.digest(text, Options(path=name, focus=task)).text
+            shown = self._compressor.digest(text, Options(path=name, focus=task), bare=True).text
         parts = [f"File: {name}", _fenced(shown)]
         if shown != text:
             parts.append(
-                "That is a view, not the whole file: ...A-B stands for lines that are not shown."
-                " Never copy a marker, and change only code that is shown in full."
+                "That is a view, not the whole file: ...A-B stands for lines that are not shown,"
+                " and blank lines and comments between definitions are cut. Never copy a marker."
+                " Change only code that is shown in full, and take context only from inside it."
+                " If the code to change is folded, name the lines that you need instead."
             )
         for wanted in lines.split(",") if isinstance(lines, str) else [lines] if lines else []:
             address = address_of(wanted)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from distil.errors import PathError
 from distil.formats.generated import is_generated
@@ -45,10 +46,13 @@ def _ignores_of(folder: str) -> list[_Ignores]:
 
     found = []
     for name in (".git/info/exclude", ".gitignore"):
-        with suppress(PathError, ValueError):
+        with suppress(PathError):
             lines = read_text(os.path.join(folder, name), name).removeprefix("\ufeff").splitlines()
-            usable = [line for line in lines if line.strip() != "!" and not line.endswith("\\")]
-            found.append(_Ignores(os.path.join(folder, ""), GitIgnoreSpec.from_lines(usable)))
+            usable: list[Any] = []
+            for line in lines:
+                with suppress(ValueError, re.error):  # git lets a malformed line match nothing
+                    usable += GitIgnoreSpec.from_lines([line]).patterns
+            found.append(_Ignores(os.path.join(folder, ""), GitIgnoreSpec(usable)))
     return found
 
 

@@ -11,6 +11,7 @@ from distil.unwrap import notices
 from distil.unwrap.gutters import find_runs
 from distil.unwrap.json_strings import split_json_envelope
 
+BARE = 0
 NOTICE = 0  # the part of a line that the harness wrote
 _UNNUMBERED = -1
 MOST_SECTIONS = 10_000
@@ -53,6 +54,7 @@ class Document(NamedTuple):
     sections: list[Section]
     notes: tuple[str, ...]  # what was taken off, for the header
     newline: str = "\n"  # of `raw`
+    fold_notes: tuple[str, ...] = ()  # for the header, if there is any marker
 
 
 def without_colours(text: str) -> str:
@@ -62,14 +64,17 @@ def without_colours(text: str) -> str:
 
 
 def unwrap(original: str, first_line: int = 1) -> Document:
-    """Split a result. `first_line` numbers text that has no numbers of its own."""
+    """Split a result. `first_line` numbers text that has no numbers of its own.
+
+    With `BARE`, the text is a file as it is on disk: whatever it looks like, it has no envelope.
+    """
     if "\n" not in original and "\r" in original:  # the line ends of the classic Mac OS
-        raw, sections, taken, _ = unwrap(original.replace("\r", "\n"), first_line)
+        raw, sections, taken, *_ = unwrap(original.replace("\r", "\n"), first_line)
         same = len(raw) == len(original)
         return Document(
             original if same else raw, sections, (*taken, "CR shown as LF"), "\r" if same else "\n"
         )
-    pieces = split_json_envelope(original)
+    pieces = None if first_line == BARE else split_json_envelope(original)
     notes = ["JSON string decoded"] if pieces else []
     if pieces:
         pieces[2::2] = [piece.lstrip("\n") for piece in pieces[2::2]]
@@ -102,12 +107,17 @@ class _Splitter:
         self._next_line: int | None = None  # within the current file, if there is one
 
     def split(self, text: str) -> None:
+        if self._first_line == BARE:
+            self._add(text, 1, 1)
+            return
         start = notices.head_end(text, 0, len(text))
         end = notices.tail_start(text, start, len(text))
         self.notice(text[:start])
         for header_start, header_end, path in notices.file_headers(text, start, end):
             self._body(text, start, header_start)
             start = notices.head_end(text, header_end, end)
+            if not path and self._row_of_first_line is None:
+                self._row_of_first_line = self._row  # a prompt is one of the text's own lines
             self._path, self._next_line = path, 0 if path else None
             self.notice(text[header_start:start])
         self._body(text, start, end)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from distil.patterns import regex
 from distil.spans import line_at
+from distil.unwrap.notices import is_notice
 
 _NUMBERED = regex(r" {0,8}\d{1,9}(\t|\u2192| \| |\||: |:)| {1,8}\d{1,9}(  | )")
 _PROBES = 8
@@ -47,9 +48,7 @@ def find_runs(text: str, start: int, end: int) -> list[Run]:
     for separator in dict.fromkeys(separators):
         runs = _runs(text, start, end, separator)
         size = sum(run.end - run.start for run in runs)
-        # Compilers quote numbered source with `|`, so that form must fill more of the text.
-        share = 0.25 if separator in "\t\u2192" else 0.6
-        if size > best_size and size >= share * (end - start):
+        if size > best_size and _is_gutter(text, start, end, runs, size):
             best, best_size = runs, size
     return best
 
@@ -68,7 +67,7 @@ def _runs(text: str, start: int, end: int, separator: str) -> list[Run]:
         if len(numbers) < _SHORTEST_RUN * len(breaks) or 0 in numbers:
             continue
         begin = start + match.start()
-        if separator == "\t" and _is_id_column(text, begin, lines):
+        if separator in ("\t", "|") and _is_id_column(text, begin, lines, separator):
             continue
         for low, high in zip(breaks, [*breaks[1:], len(numbers)]):
             finish = min(end, start + position)
@@ -76,13 +75,30 @@ def _runs(text: str, start: int, end: int, separator: str) -> list[Run]:
                 finish = begin
                 for _ in range(low, high):
                     finish = text.index("\n", finish) + 1
-            body = "\n".join(lines[low:high]) + ("\n" if text[finish - 1] == "\n" else "")
+            body = "\n".join(lines[low:high]) + "\n" * (
+                text[finish - 1] == "\n" or not lines[high - 1]
+            )
             runs.append(Run(begin, finish, numbers[low], separator, body))
             begin = finish
     return runs
 
 
-def _is_id_column(text: str, begin: int, lines: list[str]) -> bool:
-    """Whether the numbers are the first column of a table whose header is the line above."""
+def _is_gutter(text: str, start: int, end: int, runs: list[Run], size: int) -> bool:
+    """Dictionaries, YAML and compilers number lines too, but with other lines right above them."""
+    if runs[0].separator in "\t\u2192":
+        return size >= (end - start) / 4
+    ends = [start, *(run.end for run in runs)]
+    above = (
+        text[done : run.start].rstrip("\n").rpartition("\n")[2] for done, run in zip(ends, runs)
+    )
+    return size >= (end - start) * 0.6 and all(not line or is_notice(line) for line in above)
+
+
+def _is_id_column(text: str, begin: int, lines: list[str], separator: str) -> bool:
+    """Whether the numbers are the first column of a table: all its rows have as many cells."""
+    cells = {line.count(separator) + 1 for line in lines[:20]}
     above = text[line_at(text, begin - 1)[0] : begin] if begin else ""
-    return all(line.count("\t") + 1 == above.count("\t") for line in lines[:20])
+    indented = any(line.startswith(separator) for line in lines[:20])
+    return len(cells) == 1 and (
+        cells == {above.count(separator)} or (cells != {1} and not indented)
+    )

@@ -10,6 +10,7 @@ _OUTPUT_KEY = regex(
     r'"(?:(?:aggregated_|formatted_)?output(?:_head|_tail)?|stdout|stderr|content|result|text'
     r'|error|logs?)":\s{0,4}(?=")'
 )
+_STATUS_KEY = regex(r'"(?:\w{0,9}(?:[Cc]ode|output\w{0,5})|stdout|stderr|success|is_?[Ee]rror)":')
 _MOST_STRINGS = 32
 _MOST_WRAPPING = 1500  # characters of JSON between two outputs
 
@@ -33,7 +34,11 @@ def split_json_envelope(text: str) -> list[str] | None:
         wrapping = sum(map(len, pieces[::2]))
         if len(pieces[-1]) > _MOST_WRAPPING or wrapping > len(text) / 2:
             return None
-        decoder.decode("0".join(pieces[::2]))
+        outer = "0".join(pieces[::2])
+        # A JSON file has lines of its own, which are the ones to number.
+        if "\n" in outer.strip() and not _STATUS_KEY.search(outer):
+            return None
+        decoder.decode(outer)
     except (ValueError, RecursionError):
         return None
     return pieces

@@ -6,9 +6,11 @@ from distil.patterns import regex
 from distil.spans import LONGEST_LINE, Range, line_at
 
 _WORD = regex(r"\w[\w.-]*\w|\w")
+_CAMEL = regex(r"[a-z][A-Z]")
+_ENDING = regex(r"(?:ing|ed|s)$")
 _FILLER = (
     " the and for with that this from are was what why how does where when which not fix find show"
-    " all into about "
+    " all into about them make add should include "
 )
 
 
@@ -16,6 +18,27 @@ def focus_terms(focus: str | None) -> list[str]:
     """The words of a focus worth looking for, in lower case."""
     words = list(dict.fromkeys(_WORD.findall((focus or "").lower())))[:16]
     return [word for word in words if len(word) > 2 and f" {word} " not in _FILLER] or words
+
+
+def looks_like_code(word: str) -> bool:
+    return "_" in word or _CAMEL.search(word) is not None
+
+
+def stem(word: str) -> str:
+    """Enough of an English word to find its other forms."""
+    return _ENDING.sub("", word) if len(word) > 5 and word.isalpha() else word
+
+
+def positions(text: str, word: str, most: int) -> list[int]:
+    """Where a word starts, also as a part of a name: `limit` is in `bodyLimit`, not `delimiter`."""
+    found: list[int] = []
+    for spelling in dict.fromkeys((word, word[:1].upper() + word[1:], word.upper())):
+        at = text.find(spelling)
+        while at >= 0 and len(found) < most:
+            if not (spelling[0].islower() and text[at - 1 : at].isalpha()):
+                found.append(at)
+            at = text.find(spelling, at + len(word))
+    return sorted(found)
 
 
 def focus_hits(text: str, focus: str | None, most: int = 200) -> list[int]:

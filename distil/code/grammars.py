@@ -1,0 +1,35 @@
+"""A loaded tree-sitter grammar, the same on every version of the bindings."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+
+import tree_sitter
+from tree_sitter import Node
+
+from distil.code.languages import Language
+
+
+class Grammar:
+    def __init__(self, source: str, language: Language) -> None:
+        module, function = source.split(":")
+        __import__(module)
+        self._grammar = tree_sitter.Language(getattr(sys.modules[module], function)())
+        self.parser = tree_sitter.Parser(self._grammar)
+        self.roles = {kind: role for role, kinds in language.nodes for kind in kinds.split()}
+        self._query: tree_sitter.Query | None = None
+
+    def functions_in(self, node: Node) -> list[Node]:
+        if self._query is None:
+            kinds = [
+                f"({kind})"
+                for kind, role in self.roles.items()
+                if role in ("function", "closure") and self._grammar.id_for_node_kind(kind, True)
+            ]
+            self._query = tree_sitter.Query(self._grammar, f"[{' '.join(kinds)}] @found")
+        cursor = getattr(tree_sitter, "QueryCursor", lambda query: query)(self._query)  # 0.25+
+        return sorted(cursor.captures(node).get("found", ()), key=lambda found: found.start_byte)
+
+
+load_grammar = cache(Grammar)
