@@ -268,3 +268,17 @@ def test_running_a_tool_changes_no_view(distiller):
     expansion = conversation.call_tool("expand", {"handle": handle, "lines": "1-40"})
     messages = chat(ranged(LARGE, 1, 40), ("expand", {"handle": handle}, expansion))
     assert conversation.digest_messages(messages) == distiller.digest_messages(messages)
+
+
+def test_recorded_views_return_with_a_store_that_could_not_be_read(distiller, monkeypatch):
+    def down(*arguments, **options):
+        raise distil.StoreError("it is down")
+
+    sent = distiller.digest_messages(HISTORY)
+    restarted = distil.Distiller(store=distiller.store)
+    with monkeypatch.context() as patch:
+        patch.setattr(distiller.store, "get", down)
+        patch.setattr(distiller.store, "add", down)
+        assert distiller.digest_messages(HISTORY) == sent
+        assert restarted.digest_messages(HISTORY) == HISTORY
+    assert restarted.digest_messages(HISTORY) == sent

@@ -48,8 +48,9 @@ def skeleton(text: str, found: Outline, level: str, kept: Sequence[Range] = ()) 
         elif level in ("names", BARE):
             spans += _fields(text, symbol, names[index] or None, inner, docs)
     # A comment that opens a folded stretch goes with it, and leaves the marker its line.
-    fold_starts = {span.start for span in spans if span.fold}
-    spans += (span for span in remarks if _after_space(text, span.start) not in fold_starts)
+    if starts := {span.start for span in spans if span.fold and text[span.start] in "#/"}:
+        remarks = [span for span in remarks if _after_space(text, span.start) not in starts]
+    spans += remarks
     if level != "docs":
         spans += _regions(text, found, level)
     spans += [Span(start, end, note=_VERBATIM) for start, end in verbatim]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
@@ -52,11 +52,11 @@ def plan_code(
     wanted = wanted_by(focus, text, first)
 
     @cache
-    def rung(level: str, with_bodies: bool) -> tuple[Draft, int]:
+    def rung(level: str, with_bodies: bool) -> Draft:
         found = first if level in _LADDER[:2] else with_detail()
         kept = [*wanted.lines, *(wanted.bodies if with_bodies else ())]
         spans = folding.skeleton(text, found, level, kept)
-        return Draft(spans, (_NOTES[level],), skeleton=True), _shown_size(text, spans)
+        return Draft(spans, (_NOTES[level],), skeleton=True)
 
     ladder = _LADDER[_LADDER.index(level) :]
     least = sum(len(symbol.name) + 8 for symbol in first.symbols if symbol.name)
@@ -66,8 +66,8 @@ def plan_code(
     def draft(allowance: int) -> Draft:
         for step in ladder if least <= allowance else ():
             # Bodies that cannot fit in any case close, so that the names at least can show.
-            candidate, size = rung(step, open_size <= allowance)
-            if size <= allowance:
+            candidate = rung(step, open_size <= allowance)
+            if len(text) <= allowance or _shown_size(text, candidate.spans) <= allowance:
                 return candidate
         lines = (piece for line in lines_of(text) for piece in clip(line))
         return Draft(fold_rest(text, take(chain(ranked(), lines), allowance)), skeleton=True)
@@ -75,7 +75,7 @@ def plan_code(
     return Plan("code", draft, language.name, first.parser)
 
 
-def _shown_size(text: str, spans: list[Span]) -> int:
+def _shown_size(text: str, spans: Sequence[Span]) -> int:
     return len(text) - sum(span[1] - span[0] - span[3] * MARKER_CHARS // 2 for span in spans)
 
 

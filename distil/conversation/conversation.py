@@ -65,6 +65,7 @@ class Conversation:
         self._chain = repr(self._policy)  # then a hash of all that was said and sent
         self._calls: dict[str, tuple[str, Request]] = {}
         self._log: list[tuple[Event, str | None]] = []  # each event, and the text sent for it
+        self._in_doubt = False
         self._digests: list[Digest] = []
         # An expansion costs once, whether we ran it, saw it come back, or both.
         self._called: Counter[str] = Counter()
@@ -115,14 +116,20 @@ class Conversation:
         with self._lock:
             if not self.continues_in(events):
                 self._restart()
+            faulted = False
             for event in events[len(self._log) :]:
                 self._log.append((event, self._take(event)))
+                # The model has answered that result, so a record that we could not read may exist.
+                self._in_doubt |= faulted and isinstance(event, Call)
+                faulted |= isinstance(event, Result) and any(d.fault for d in self._digests[-1:])
             self._ledger.flush()
             return [view for _, view in self._log]
 
     def continues_in(self, events: Sequence[Event]) -> bool:
         """Whether the events start with those taken so far, with results as originals or views."""
-        return len(events) >= len(self._log) and all(
+        if self._in_doubt or len(events) < len(self._log):
+            return False
+        return all(
             new == old or (isinstance(new, Result) and new.text == view and new[0] == old[0])
             for new, (old, view) in zip(events, self._log)
         )
@@ -159,11 +166,8 @@ class Conversation:
         tool, request = self._calls.get(str(result.call_id), ("", Request()))
         text, first_line = result.text, request.first_line or 1
         document = None if refusal(text) else _unwrapped(Original(text, first_line))
-        paths = [
-            p
-            for p in (request.path, *(s.path for s in (document.sections if document else ())))
-            if p
-        ]
+        named = [section.path for section in document.sections] if document else []
+        paths = list(filter(None, [request.path, *named]))
         if request.action == OURS:
             digest = self._compressor.unchanged(text, OUR_OWN)
         elif self._policy.exempts(tool, paths):

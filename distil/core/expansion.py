@@ -69,11 +69,8 @@ def sections_of(document: Document, part: int, by_column: bool) -> list[Section]
     # Where a part's numbers are those of the rows, the notices among them have numbers too.
     in_step = bool(sections) and all(s.row + 1 == s.first_line and not s.gutter for s in sections)
     in_step = in_step and all(s.part in (part, NOTICE) for s in document.sections)
-    if (
-        part == NOTICE
-        or (in_step and not by_column)
-        or all(s.part == NOTICE for s in document.sections)
-    ):
+    only_notices = all(section.part == NOTICE for section in document.sections)
+    if part == NOTICE or only_notices or (in_step and not by_column):
         return [Section(document.raw.replace(document.newline, "\n"), 0, 1, NOTICE)]
     return sections
 

@@ -13,15 +13,14 @@ from distil.markers import REFERENCES
 def contents(text: str) -> set[str]:
     """Each line without its space, with and without what may be a gutter or a patch's mark."""
     lines = [*text.split("\n"), *GUTTER.sub("", text).split("\n")]
-    return {line.strip() for line in lines} | {
-        line[1:].strip() for line in lines if line[:1] == "+"
-    }
+    lines += [line[1:] for line in lines if line.startswith("+")]
+    return {line.strip() for line in lines}
 
 
 def note_holds(note: str, hidden: str, earlier: Collection[str], original: str) -> bool:
     lines = hidden.removesuffix("\n").split("\n")
     if note in REFERENCES:
-        # A block may repeat itself, and then only its first round stands above it.
+        # What stands above the block in its own result counts too.
         known = contents(original[: max(0, original.rfind(hidden))]) | {""}
         forms = ({line.strip(), GUTTER.sub("", line).strip()} for line in lines)
         return all(any(form in earlier or form in known for form in both) for both in forms)

@@ -69,11 +69,10 @@ def unwrap(original: str, first_line: int = 1) -> Document:
     With `BARE`, the text is a file as it is on disk: whatever it looks like, it has no envelope.
     """
     if "\n" not in original and "\r" in original:  # the line ends of the classic Mac OS
-        raw, sections, taken, *_ = unwrap(original.replace("\r", "\n"), first_line)
-        same = len(raw) == len(original)
-        return Document(
-            original if same else raw, sections, (*taken, "CR shown as LF"), "\r" if same else "\n"
-        )
+        found = unwrap(original.replace("\r", "\n"), first_line)
+        found = found._replace(notes=(*found.notes, "CR shown as LF"))
+        decoded = len(found.raw) != len(original)
+        return found if decoded else found._replace(raw=original, newline="\r")
     pieces = None if first_line == BARE else split_json_envelope(original)
     notes = ["JSON string decoded"] if pieces else []
     if pieces:
