@@ -60,18 +60,6 @@ def lines_of(text: str, start: int = 0, end: int | None = None) -> Iterator[Rang
         start = stop
 
 
-def lines_from_both_ends(text: str) -> Iterator[Range]:
-    head, tail = 0, len(text)
-    while head < tail:
-        first = line_at(text, head)
-        yield first
-        head = first[1]
-        if head < tail:
-            last = line_at(text, tail - 1)
-            yield last
-            tail = last[0]
-
-
 def clip(line: Range, longest: int = LONGEST_LINE) -> list[Range]:
     """A line, or the two ends of a long one."""
     start, end = line

@@ -330,7 +330,9 @@ class _Walk:
         del self.symbols[known:], self.regions[regions:]
         # A file that is one literal would have an empty skeleton, so that literal shows its keys.
         is_the_file = end - start > len(self.text) / 2 and self.text[start] in "{("
-        if is_the_file and node.named_child_count <= max(_MOST_KEYS, (end - start) / 120):
+        # In a script, an object of long values is the module's interface, however many they are.
+        most_keys = max(_MOST_KEYS, (end - start) / 120 * (node.type == "object"))
+        if is_the_file and node.named_child_count <= most_keys:
             self._children(node)
             return
         opener = _DELIMITERS.match(self.text, start)
