@@ -70,8 +70,8 @@ class Seen:
             if literal is not None:
                 lines = [line if line in literal else None for line in real]
             for address, note in folds:
-                span = section.lines_at(address)
-                first, last = span.start, min(span.stop, len(real))
+                span = section.lines_at(address, len(real))
+                first, last = span.start, span.stop
                 if first < last:
                     known = note in markers.REFERENCES and self._knows(real[first:last])
                     lines[first:last] = real[first:last] if known else [None] * (last - first)

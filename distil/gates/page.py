@@ -73,11 +73,12 @@ def _chart(report: Report, table: str, column: str, title: str) -> Iterator[str]
 
 def _original(pair: Pair) -> Iterator[str]:
     document = unwrap(pair.original, pair.first_line)
+    counted = [(section, section.line_count) for section in document.sections]
     folded: set[int] = set()
     for _, _, handle in pair.markers():
         address = markers.parse_address(handle.partition(":")[2])
-        for section in document.sections:
-            folded.update(section.row + index for index in section.lines_at(address))
+        for section, count in counted:
+            folded.update(section.row + index for index in section.lines_at(address, count))
     lines = without_colours(document.raw).split("\n")
     for row, line in enumerate(lines[:_MOST_LINES]):
         text = escape(line[:_LONGEST_LINE]) + " [line cut]" * (len(line) > _LONGEST_LINE)

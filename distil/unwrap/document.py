@@ -34,12 +34,12 @@ class Section(NamedTuple):
     def line_count(self) -> int:
         return self.text.count("\n") + (not self.text.endswith("\n"))
 
-    def lines_at(self, address: Address) -> range:
-        """The indexes of its lines that an address names. Part 0 counts the document's rows."""
+    def lines_at(self, address: Address, count: int) -> range:
+        """Which of its first `count` lines an address names. Part 0 counts the document's rows."""
         if address.part not in (self.part, NOTICE):
             return range(0)
         top = self.row + 1 if address.part == NOTICE else self.first_line
-        return range(max(0, address.start - top), min(self.line_count, address.end + 1 - top))
+        return range(max(0, address.start - top), min(count, address.end + 1 - top))
 
     def slice(self, start: int, end: int, lines_above: int) -> Section:
         return self._replace(
