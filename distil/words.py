@@ -1,4 +1,4 @@
-"""Where a text mentions what the caller asked about."""
+"""Matching words and names, such as those of a focus, in a text."""
 
 from __future__ import annotations
 
@@ -18,6 +18,11 @@ def focus_terms(focus: str | None) -> list[str]:
     """The words of a focus worth looking for, in lower case."""
     words = list(dict.fromkeys(_WORD.findall((focus or "").lower())))[:16]
     return [word for word in words if len(word) > 2 and f" {word} " not in _FILLER] or words
+
+
+def shared_start(texts: list[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: next((i for i, (a, b) in enumerate(zip(first, last)) if a != b), len(first))]
 
 
 def looks_like_code(word: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os.path
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from distil.patterns import regex
 from distil.spans import MARKER_CHARS, Draft, Span, clip, count_note, fold_lines, gaps
-from distil.words import focus_hits
+from distil.words import focus_hits, shared_start
 
 _NOTE = "each path said once"
 _DEFINITION = regex(r":[ \t]{0,40}(?:(?:export|pub|async) ){0,2}(?:def|class|function|func|fn) \w")
@@ -47,7 +46,7 @@ class PathLines:
         self._noun = noun
         self._focus = focus
         self._levels = [groups]
-        shared = os.path.commonprefix([group.prefix for group in groups])
+        shared = shared_start([group.prefix for group in groups])
         root = shared[: shared.rfind("/") + 1]
         self._root = root if len(groups) > 1 and len(root) >= _SHORTEST_ROOT else ""
 

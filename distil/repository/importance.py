@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from os.path import commonprefix
 
 from distil.patterns import regex
-from distil.words import focus_terms, looks_like_code, positions, stem
+from distil.words import focus_terms, looks_like_code, positions, shared_start, stem
 
 _IMPORT = regex(
     r"\n[ \t]{0,12}(?:(?:from|import|use|pub use|using|mod|pub mod|require\w{0,9}|# ?include) "
@@ -75,7 +74,7 @@ class Importance:
                 if paths and length < len(module):
                     return min(paths, key=lambda path: path.count("/"))
                 if paths:
-                    near = max(paths, key=lambda p: (len(commonprefix([p, folder])), -len(p)))
+                    near = max(paths, key=lambda p: (len(shared_start([p, folder])), -len(p)))
                     # One bare word names a neighbour or a top module; else it is a library.
                     local = length > 1 or near.startswith(folder) or near.count("/") <= 1
                     return near if local else ""
