@@ -20,6 +20,10 @@ def focus_terms(focus: str | None) -> list[str]:
     return [word for word in words if len(word) > 2 and f" {word} " not in _FILLER] or words
 
 
+def file_name(path: str | None) -> str:
+    return (path or "").replace("\\", "/").rpartition("/")[2]
+
+
 def shared_start(texts: list[str]) -> str:
     first, last = min(texts), max(texts)
     return first[: next((i for i, (a, b) in enumerate(zip(first, last)) if a != b), len(first))]

@@ -121,8 +121,7 @@ def _inline_fold(text: str, start: int, end: int, name: str | None) -> Span:
         and not text.startswith("end", end)
     )
     bracketed = text[start - 1 : start] in "{([" or not text[start].isspace()
-    word_follows = text[end : end + 1].isalpha()
-    return Span(start, end, "" if bracketed else " ", True, " " * word_follows, "", name)
+    return Span(start, end, "" if bracketed else " ", True, "", "", name)
 
 
 def _fields(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from distil.errors import UsageError
+from distil.words import file_name
 
 
 class Language(NamedTuple):
@@ -188,7 +189,7 @@ _ALIASES = {"c#": "csharp", "golang": "go"}
 
 
 def suffix_of(path: str | None) -> str:
-    name = (path or "").replace("\\", "/").rpartition("/")[2]
+    name = file_name(path)
     return name[name.rindex(".") :].lower() if "." in name else ""
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from distil.patterns import regex
+from distil.words import file_name
 
 READ, EDIT, SHELL, OURS, OTHER = "read", "edit", "shell", "ours", "other"
 
@@ -61,10 +62,6 @@ class Request(NamedTuple):
         stem, _, suffix = file_name(self.path).rpartition(".")
         is_source = suffix.isalnum() and not suffix.isdigit() and suffix != "log"
         return self.action == READ and (self.path is None or (bool(stem) and is_source))
-
-
-def file_name(path: str | None) -> str:
-    return (path or "").replace("\\", "/").rpartition("/")[2]
 
 
 def strings_in(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:

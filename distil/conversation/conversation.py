@@ -164,8 +164,8 @@ class Conversation:
 
     def _result(self, result: Result) -> Digest:
         tool, request = self._calls.get(str(result.call_id), ("", Request()))
-        text, first_line = result.text, request.first_line or 1
-        document = None if refusal(text) else _unwrapped(Original(text, first_line))
+        text, original = result.text, Original(result.text, request.first_line or 1)
+        document = None if refusal(text) else _unwrapped(original)
         named = [section.path for section in document.sections] if document else []
         paths = list(filter(None, [request.path, *named]))
         if request.action == OURS:
@@ -178,7 +178,7 @@ class Conversation:
             key = _hash(self._chain, request.identity, text)
             forced = self._policy.forces(tool, paths)
             digest = self._compressor.guarded(
-                text, lambda: self._decide(key, text, document, request, forced)
+                text, lambda: self._decide(key, original, document, request, forced)
             )
             if digest.reason != OUR_OWN:
                 self._ledger.note(key, digest.text if digest.handle else WHOLE)
@@ -186,9 +186,14 @@ class Conversation:
         return digest
 
     def _decide(
-        self, key: str, text: str, document: Document | None, request: Request, forced: bool
+        self,
+        key: str,
+        original: Original,
+        document: Document | None,
+        request: Request,
+        forced: bool,
     ) -> Digest:
-        compressor, original = self._compressor, Original(text, request.first_line or 1)
+        compressor, text = self._compressor, original.text
         if compressor.archive.is_ours(text):
             return compressor.unchanged(text, OUR_OWN)
         sent = self._ledger.sent(key)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import deque
 
 from distil import markers
-from distil.conversation.calls import EDIT, READ, Request, file_name
+from distil.conversation.calls import EDIT, READ, Request
 from distil.conversation.seen import Seen
 from distil.patterns import regex
 from distil.unwrap.document import Document
-from distil.words import looks_like_code
+from distil.words import file_name, looks_like_code
 
 _RECENT = 4  # calls and remarks whose names count as the current interest
 _WORD = regex(r"(`?)(\w[\w.]*\w)(\(?)")

@@ -164,10 +164,11 @@ def _runs(text: str, start: int, end: int) -> Iterator[tuple[int, int, Planner |
     if not any(_may_name_path(text, *line) for line in probes):
         yield start, end, None
         return
-    kinds = _line_kinds(_sample(text[start:end]))
+    sample = _sample(text[start:end])
+    kinds = _line_kinds(sample)
     commonest = max(filter(None, kinds), key=kinds.count, default=None)
     share = kinds.count(commonest) / len(kinds) if commonest else 0
-    if share and _is_run_report(_sample(text[start:end])):
+    if share and _is_run_report(sample):
         share = 0  # the paths in a log are for its ranking to judge
     if share < 0.2 or end - start > _LONGEST_MIXTURE:
         yield start, end, commonest if share > 0.8 else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Callable
@@ -65,12 +66,15 @@ class Compressor:
     ) -> Digest:
         """With `bare`, the text is known to be a file, with no envelope."""
         check_arguments(text, options.level, budget)
-        if len(text) < SMALLEST_TEXT and not self._over(text, budget):
+        cap = math.inf if budget is None else budget * fitting_share(self.count_tokens)
+        if len(text) < SMALLEST_TEXT and (budget is None or self.count_tokens(text) <= cap):
             return self.unchanged(text, TOO_SMALL)
 
-        return self.guarded(text, lambda: self._digest(text, options, budget, bare))
+        return self.guarded(text, lambda: self._digest(text, options, budget, cap, bare))
 
-    def _digest(self, text: str, options: Options, budget: int | None, bare: bool) -> Digest:
+    def _digest(
+        self, text: str, options: Options, budget: int | None, cap: float, bare: bool
+    ) -> Digest:
         if self.archive.is_ours(text):
             return self.unchanged(text, OUR_OWN)
         original, document = Original(text), unwrap(text)
@@ -91,7 +95,7 @@ class Compressor:
             return self.unchanged(text, "no text but colour codes")
         thin = main_plan(planned).kind == "code"  # a skeleton's markers give the numbers
         view = fit(document, planned, budget or default_budget(planned), self.count_tokens, thin)
-        return job.publish(planned, view, needed=self._over(text, budget))
+        return job.publish(planned, view, cap)
 
     def guarded(self, text: str, attempt: Callable[[], Digest]) -> Digest:
         """The one boundary at which a fault becomes the text itself, with the reason."""
@@ -113,10 +117,6 @@ class Compressor:
     def unchanged(self, text: str, reason: str) -> Digest:
         return Digest(text, text, self.count_tokens, reason=reason)
 
-    def _over(self, text: str, budget: int | None) -> bool:
-        count = self.count_tokens
-        return budget is not None and count(text) > budget * fitting_share(count)
-
 
 class Job:
     """One original on its way to a handle."""
@@ -136,11 +136,11 @@ class Job:
             with suppress(StoreError):  # `publish` meets it again
                 self._handle = self._archive.keep(self._original, self._sync)
 
-    def publish(self, planned: Sequence[Planned], view: View, needed: bool = False) -> Digest:
+    def publish(self, planned: Sequence[Planned], view: View, cap: float = math.inf) -> Digest:
         """Store the original and give the view its handle, if the view is the smaller."""
         text, plan = self._original.text, main_plan(planned)
         about = plan.kind, plan.language, plan.parser
-        if not self._saves(view.text(COSTLIEST_HANDLE), needed):
+        if not self._saves(view.text(COSTLIEST_HANDLE), cap):
             return Digest(text, text, self._count, None, *about, "nothing worth folding")
         handle = self._handle or self._archive.keep(self._original, self._sync)
         shown = view.text(handle)
@@ -150,7 +150,8 @@ class Job:
         ]
         return Digest(shown, text, self._count, handle, *about, None, tuple(folds))
 
-    def _saves(self, view: str, needed: bool) -> bool:
+    def _saves(self, view: str, cap: float) -> bool:
+        """For a text over the cap, in tokens, any saving will do."""
         text = self._original.text
         if len(view) >= len(text):
             return False
@@ -158,4 +159,5 @@ class Job:
         ink = len(text) - 7 * sum(map(text[::7].count, " \t\n"))
         if ink > 1.5 * len(view) + _SURE_SAVING:
             return True
-        return self._count(text) > self._count(view) / (1 if needed else 1 - _LEAST_SAVING)
+        before = self._count(text)
+        return before > self._count(view) / (1 if before > cap else 1 - _LEAST_SAVING)

@@ -19,7 +19,7 @@ _LARGEST_RETRIED = 60_000
 
 def find_symbol(document: Document, symbol: str) -> list[Address]:
     """The lines of a definition; of each one, where a name is overloaded in one scope."""
-    wanted = ".".join(name_parts(symbol.strip().removesuffix("()")))
+    wanted = _plain(symbol.strip().removesuffix("()"))
     parsing = Parsing(len(document.raw))
     known: list[_Definition] = []
     matches: list[_Definition] = []

@@ -7,6 +7,7 @@ from array import array
 from distil.formats.grouping import Group, PathLines
 from distil.patterns import regex
 from distil.spans import Plan, lines_of
+from distil.words import file_name
 
 _PATH = r"(?:[A-Za-z]:(?=[\\/]))?[\w.@+~/\\\[\]()$-]{1,400}?(?: [\w.@+~/\\()-]{1,100}?){0,3}?"
 _MATCH = regex(rf"({_PATH}):\d+:|((?:[A-Za-z]:(?=[\\/]))?[\w.@+~/\\-]{{1,400}}):(?!:)")
@@ -21,7 +22,7 @@ def match_path(text: str, start: int, end: int) -> str | None:
     if found is None:
         return None
     path = found[1] or found[2]
-    name = path.replace("\\", "/").rpartition("/")[2]
+    name = file_name(path)
     has_suffix = name.rpartition(".")[2][:1].isalpha() and "." in name
     if found[1]:
         is_path = has_suffix or (" " not in path and ("/" in path or path.endswith("file")))

@@ -38,7 +38,8 @@ def survey(top: str, focus: str | None, ranked: bool) -> Survey:
             skipped["generated"] += 1
         else:
             paths.append(path)
-            importance.add(path, text if whole else "")
+            if ranked:
+                importance.add(path, text if whole else "")
     code = set(filter(language_of_path, paths))
     return Survey(importance.ordered() if ranked else paths, code, skipped)
 
