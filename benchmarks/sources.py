@@ -23,6 +23,13 @@ SUFFIXES = {
     "c": (".c",),
     "cpp": (".cc", ".cpp"),
     "ruby": (".rb",),
+    "csharp": (".cs",),
+    "php": (".php",),
+    "kotlin": (".kt",),
+    "swift": (".swift",),
+    "scala": (".scala",),
+    "lua": (".lua",),
+    "bash": (".sh", ".bash"),
 }
 PACKAGES = {
     "python": ["pypi:django==4.2.16", "pypi:rich==13.9.4"],
@@ -47,6 +54,28 @@ HELD_OUT = {
     "cpp": ["npm:sqlite3@5.1.7", "npm:re2@1.21.4"],
     "ruby": ["deb:ruby-sinatra", "deb:ruby-mail"],
 }
+# Never profiled, so speed is measured on these. The C is heavy with macros.
+UNPROFILED = {
+    "python": ["pypi:flask==3.0.3", "pypi:networkx==3.3"],
+    "javascript": ["npm:fastify@4.28.1", "npm:mongoose@8.7.0"],
+    "typescript": ["npm:zod@3.25.76", "npm:@trpc/server@10.45.2"],
+    "go": ["deb:golang-github-prometheus-client-golang-dev", "deb:golang-go.uber-zap-dev"],
+    "rust": ["deb:librust-hashbrown-dev", "deb:librust-chrono-dev"],
+    "java": ["npm:react-native-maps@1.18.0", "npm:@capacitor/android@6.1.2"],
+    "c": ["npm:sodium-native@4.2.0", "npm:lmdb@3.1.3"],
+    "cpp": ["npm:sharp@0.33.5", "npm:node-sass@9.0.0"],
+    "ruby": ["deb:ruby-faraday", "deb:ruby-liquid"],
+}
+# The languages that [code-all] adds.
+MORE_LANGUAGES = {
+    "csharp": ["npm:react-native-windows@0.57.2", "npm:react-native-code-push@8.3.1", "deb-src:dnlib"],
+    "php": ["deb:php-symfony-console", "deb:php-monolog"],
+    "kotlin": ["npm:react-native-screens@3.35.0", "npm:react-native-vision-camera@4.6.1", "deb-src:kotlinx-coroutines"],
+    "swift": ["npm:@capacitor/ios@6.1.2", "npm:expo-modules-core@1.12.26"],
+    "scala": ["pypi:pythondata-cpu-vexriscv==1.0.1.post407", "deb-src:json4s"],
+    "lua": ["deb:lua-penlight", "deb:luarocks"],
+    "bash": ["deb:dracut-core", "deb:kworkflow"],
+}
 
 
 class Source(NamedTuple):
@@ -66,16 +95,17 @@ def download(package: str) -> Path:
         "pypi": [shutil.which("pip") or "pip", "download", "--no-deps", "--only-binary=:all:"],
         "npm": ["npm", "pack"],
         "deb": ["apt-get", "download"],
+        "deb-src": ["apt-get", "source", "--download-only"],
     }[registry]
     print(f"downloading {name}", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         subprocess.run([*command, name], cwd=scratch, check=True, capture_output=True)
-        (archive,) = Path(scratch).iterdir()
+        (archive,) = Path(scratch).glob("*.orig.tar.*" if registry == "deb-src" else "*")
         unpacked = Path(scratch, "unpacked")
         if registry == "deb":
             subprocess.run(["dpkg-deb", "-x", archive, unpacked], check=True)
         else:
-            shutil.unpack_archive(archive, unpacked, "zip" if registry == "pypi" else "gztar")
+            shutil.unpack_archive(archive, unpacked, "zip" if registry == "pypi" else "tar")
         unpacked.rename(target)
     return target
 
@@ -87,6 +117,7 @@ def eligible(package: str, language: str) -> list[Path]:
         for path in sorted(root.rglob("*"))
         if path.suffix in SUFFIXES[language]
         and path.is_file()
+        and not path.is_symlink()
         and 2_000 <= path.stat().st_size <= 120_000
         and not {"dist", "build"} & set(path.relative_to(root).parts)
         and ".min." not in path.name

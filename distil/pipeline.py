@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import Callable, Protocol
 
 from distil.code.languages import language_of_path
@@ -63,6 +62,31 @@ class Keeper(Protocol):
         """There is time to write whatever is waiting."""
 
 
+class _Chores:
+    """Work on an original that needs no view, and so can be done while the worker parses."""
+
+    def __init__(self, original: Original, keeper: Keeper) -> None:
+        self.original = original
+        self._keeper = keeper
+        self._handle: str | None = None
+        self._letters: int | None = None
+
+    @property
+    def handle(self) -> str:
+        self._handle = self._handle or self._keeper.keep(self.original)
+        return self._handle
+
+    @property
+    def letters(self) -> int:
+        self._letters = self._letters or _letters(self.original.text)
+        return self._letters
+
+    def do_early(self) -> None:
+        with suppress(StoreError):  # it is met again when the handle is needed
+            if self.letters and self.handle:
+                self._keeper.flush()
+
+
 class Pipeline:
     def __init__(self, archive: Archive, count: TokenCounter, kinds: Iterable[Kind] = ()) -> None:
         self.archive = archive
@@ -109,19 +133,13 @@ class Pipeline:
         """Have the original kept and give its view, if that is the smaller."""
         if not document.sections:
             return Unchanged("no text but colour codes")
-        handle = cache(lambda: keeper.keep(original))
-
-        def store_early() -> None:
-            with suppress(StoreError):  # it is met again below
-                handle()
-                keeper.flush()
-
-        drawing = self.draw(document, treatment, meanwhile=store_early)
+        chores = _Chores(original, keeper)
+        drawing = self.draw(document, treatment, meanwhile=chores.do_early)
         kind, language, parser = drawing.kind, drawing.language, drawing.parser
-        if not self._saves(original.text, drawing, treatment.ceiling):
+        if not self._saves(chores, drawing, treatment.ceiling):
             return Unchanged("nothing worth folding", kind=kind, language=language, parser=parser)
         facts = tuple(drawing.hidden), tuple(drawing.losses), tuple(drawing.verbatim_lines)
-        return View(drawing.text(handle()), handle(), kind, language, parser, *facts)
+        return View(drawing.text(chores.handle), chores.handle, kind, language, parser, *facts)
 
     def draw(
         self, document: Document, treatment: Treatment, meanwhile: Callable[[], None] | None = None
@@ -180,14 +198,14 @@ class Pipeline:
     def within(self, text: str, budget: int | None) -> bool:
         return budget is None or is_within(text, budget, self.count_tokens)
 
-    def _saves(self, text: str, drawing: Drawing, ceiling: int | None) -> bool:
+    def _saves(self, chores: _Chores, drawing: Drawing, ceiling: int | None) -> bool:
         """For a text over the ceiling, any saving will do."""
-        view = drawing.text(COSTLIEST_HANDLE)
+        text, view = chores.original.text, drawing.text(COSTLIEST_HANDLE)
         if len(view) >= len(text):
             return False
         # Counting is slow, and needless where far more letters have gone than markers could cost.
         added = view.index("\n") / 2 + 12 * len(drawing.hidden)  # tokens, at most
-        if (_letters(text) - _letters(view)) / _MOST_LETTERS > added + len(view) / 100:
+        if (chores.letters - _letters(view)) / _MOST_LETTERS > added + len(view) / 100:
             return True
         # So too with words, such as the numbers of a gutter.
         keeps_spacing = all(loss.keeps_lines for loss in drawing.losses)

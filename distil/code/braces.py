@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from distil.code import heads, outline
 from distil.code.brackets import Scan
+from distil.code.languages.row import Language, Trait
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol
 from distil.patterns import regex
 
@@ -15,7 +16,7 @@ _LINE_WITH_SIGN = regex(r"^[ \t]*(\S[^\n(=]{0,300}[(=][^\n]*)", re.MULTILINE)
 _ARROW = regex(r"\)(?::[^=\n]{1,80})? =>|[=:] (?:async )?\w+ =>")
 
 
-def parse(text: str, language: str, found: Scan) -> RawOutline:
+def parse(text: str, language: Language, found: Scan) -> RawOutline:
     regions = [(start, end, outline.COMMENT) for start, end in found.comments]
     regions += [(*match.span(), outline.IMPORT) for match in _IMPORT.finditer(text)]
     symbols = list(_bodies(text, language, found))
@@ -28,7 +29,7 @@ def parse(text: str, language: str, found: Scan) -> RawOutline:
     ], regions
 
 
-def _bodies(text: str, language: str, found: Scan) -> Iterator[RawSymbol]:
+def _bodies(text: str, language: Language, found: Scan) -> Iterator[RawSymbol]:
     """Only a body whose braces pair up, and close at the indentation where it opened."""
     inside: list[tuple[int, bool]] = []  # where each open symbol ends, and whether it folds
     for opened in found.braces:
@@ -53,7 +54,7 @@ def _bodies(text: str, language: str, found: Scan) -> Iterator[RawSymbol]:
             inside.append((closed, kind != TYPE))
 
 
-def _bodiless(code: str, language: str, symbols: list[RawSymbol]) -> Iterator[RawSymbol]:
+def _bodiless(code: str, language: Language, symbols: list[RawSymbol]) -> Iterator[RawSymbol]:
     """Functions with no braces, or with a head that was not understood. Their lines stay."""
     pending = sorted(symbols, reverse=True)
     around: list[RawSymbol] = []
@@ -69,10 +70,10 @@ def _bodiless(code: str, language: str, symbols: list[RawSymbol]) -> Iterator[Ra
             yield start, end, end, end, FUNCTION, name
 
 
-def _declared_name(line: str, language: str, in_type: bool) -> str | None:
-    if keyword := heads.KEYWORD_FUNCTION.search(line):
-        return keyword[2]
-    if language in heads.SCRIPTS and _ARROW.search(line):
+def _declared_name(line: str, language: Language, in_type: bool) -> str | None:
+    if keyword := heads.keyword_function(language).search(line):
+        return keyword["name"]
+    if Trait.BOUND_CLOSURES in language.traits and _ARROW.search(line):
         bound = heads.BOUND.search(line)
         if bound and "(" not in line[: bound.start()]:
             return bound[1].removeprefix("this.")

@@ -7,39 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from distil.code import outline
+from distil.code.languages.row import Language
 from distil.patterns import regex
 
-_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _DOUBLE = r'"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?'
-_CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
-_TRIPLE = r'"""[\s\S]*?(?:"""|\Z)'
-_DIRECTIVE = r"#[ \t]*[a-z][^\n\\]*(?:\\[\s\S][^\n\\]*)*"
-_SCRIPT = (
-    r"`(?:[^`\\$]|\\[\s\S]|\$\{(?:[^`{}]|`[^`]{0,400}`|\{[^{}]{0,400}\}){0,400}\}|\$)*`?",
-    r"/(?:(?<=[(,=:\[!&|?;]/)|(?<=[(,=:\[!&|?;>n] /)|(?<=  /)|(?<=\t/))(?![ >])"
-    r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,400}/",
-    r"'(?<!\w')[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'",
-)
-_OPAQUE = {
-    "javascript": _SCRIPT,
-    "typescript": _SCRIPT,
-    "go": (r"`[^`]*`?", _CHARACTER),
-    "rust": (
-        r'r(?<!\wr)(?P<hashes>#{0,9})"[\s\S]*?(?:"(?P=hashes)|\Z)',
-        r'"[^"\\]*(?:\\[\s\S][^"\\]*)*"?',
-        _CHARACTER,
-    ),
-    "c": (_DIRECTIVE, _CHARACTER),
-    "cpp": (r'R"(?P<tag>\w{0,16})\([\s\S]*?(?:\)(?P=tag)"|\Z)', _DIRECTIVE, _CHARACTER),
-    "csharp": (_TRIPLE, r'@\$?"[^"]*(?:""[^"]*)*"?', _DIRECTIVE, _CHARACTER),
-    "php": (
-        r"(?:\?>|\A(?!<\?))[\s\S]*?<\?",  # the page around the code
-        r"#(?!\[)[^\n]*",
-        r"<<<['\"]?(?P<tag>\w{1,40})[\s\S]*?(?:\n[ \t]{0,80}(?P=tag)\b|\Z)",
-        r"'[^'\\]*(?:\\[\s\S][^'\\]*)*'?",
-        r'"[^"\\]*(?:\\[\s\S][^"\\]*)*"?',
-    ),
-}
 _BRACKET = regex(r"[(){}\[\]]")
 
 
@@ -53,17 +24,18 @@ class Scan(NamedTuple):
 
 
 @cache
-def _lexer(language: str) -> re.Pattern[str]:
-    return re.compile("|".join((_COMMENT, *_OPAQUE.get(language, (_TRIPLE, _CHARACTER)), _DOUBLE)))
+def _lexer(language: Language) -> re.Pattern[str]:
+    comment = language.comments.pattern
+    return re.compile("|".join((f"(?:{comment})(?P<comment>)", *language.lexicon.opaque, _DOUBLE)))
 
 
-def scan(text: str, language: str) -> Scan:
+def scan(text: str, language: Language) -> Scan:
     comments: list[tuple[int, int]] = []
     opaque: list[tuple[int, int]] = []
 
     def fill(match: re.Match[str]) -> str:
         token = match[0]
-        if token.startswith(("//", "/*")) or (token[0] == "#" and language == "php"):
+        if match.lastgroup == "comment":
             comments.append(match.span())
             return " " * len(token)
         if len(token) > outline.SMALLEST_DATA:

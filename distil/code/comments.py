@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 
 from distil.code import outline
-from distil.code.languages import LANGUAGES
+from distil.code.languages import LANGUAGES, Language
 from distil.code.outline import Outline
 from distil.patterns import regex
 from distil.spans import Span
@@ -14,29 +16,42 @@ from distil.spans import Span
 PLAIN, DOC, LICENCE = range(3)
 LONGEST_DOC_LINE = 80
 _LICENCE = regex(r"[Cc]opyright|[Ll]icen[sc]e|COPYRIGHT|LICEN[SC]E|SPDX-")
-_OPENER = regex(r"[rRuUbB]{0,2}(?:\"\"\"|'''|\"|')|/\*[*!]?|//[/!]?|#:?|=begin")
-_LINE_COMMENTS = regex(r"(//[/!]|//(?![/!])|#(?!\[))[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){0,2000}")
-# Comments that a compiler, an interpreter or a bundler reads.
-_DIRECTIVE = regex(
-    r"\n[ \t]*(?://(?:go:\w|export \w| \+build |/ <reference )|#(?:!/|cgo |include <| -\*- "
-    r"| frozen_string_literal:)|(?://|/\*\*?) @(?:jsx|flow\b|ts-nocheck))"
-)
+_QUOTES = regex(r"[rRuUbB]{0,2}(\"\"\"|'''|\"|')")
 _STOPS = (".", "!", "?", "\u3002")
-_GOES_ON = regex(r"[ \t]*(?:\n[ \t]*(?:\*|//[/!]?|#)?[ \t]*)?[^\s*/#=~@:-]")
-_WORDS = regex(r"[^\s*/#=~_!-]")
+_GOES_ON = regex(r"[ \t]*(?:\n[ \t]*(?:\*|//[/!]?|#|--)?[ \t]*)?[^\s*/#=~@:<-]")
+_WORDS = regex(r"(?:[\s*/#=~_!-]|<summary>(?=\s*\n))*")
+
+
+def line_comment_run(language: Language, least: int = 0) -> str:
+    """A pattern for a line comment, and at least so many more below it in the same style."""
+    return rf"({language.comments.line})[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){{{least},2000}}"
+
+
+@cache
+def _runs(language: Language) -> re.Pattern[str]:
+    return re.compile(line_comment_run(language))
+
+
+@cache
+def _directive(language: Language) -> re.Pattern[str]:
+    """A line that a compiler, an interpreter or a bundler reads."""
+    return re.compile(rf"\n[ \t]*(?:#! ?/|{language.comments.directives or '(?!)'})")
 
 
 def comment_blocks(text: str, found: Outline) -> Iterator[tuple[int, int, int]]:
     """The start, end and kind of each docstring, and of each comment or run of line comments."""
-    doc_starts = LANGUAGES[found.language].doc_starts
+    language = LANGUAGES[found.language]
+    doc_starts = language.comments.docs
     definitions = [symbol.start for symbol in found.symbols if symbol.name]
-    first_code = definitions[0] if definitions else len(text)
-    for start, end, role in _joined(text, found):
-        if role != outline.DOCSTRING and _is_code(text, start, end):
+    first_code = min([400, *definitions[:1]])
+    find_directive = _directive(language).search
+    for start, end, role in _joined(text, found, language):
+        # The line below counts too, as `import "C"` makes code of the comment above it.
+        if role != outline.DOCSTRING and find_directive("\n" + text[start : end + 12]):
             continue
         if role == outline.DOCSTRING:
             kind = DOC
-        elif start < min(first_code, 400) and _LICENCE.search(text, start, end):
+        elif start < first_code and _LICENCE.search(text, start, end):
             kind = LICENCE
         elif doc_starts:
             kind = DOC if text.startswith(doc_starts, start) else PLAIN
@@ -45,19 +60,18 @@ def comment_blocks(text: str, found: Outline) -> Iterator[tuple[int, int, int]]:
         yield start, end, kind
 
 
-def _is_code(text: str, start: int, end: int) -> bool:
-    return text.startswith('\nimport "C"', end) or bool(_DIRECTIVE.search("\n" + text[start:end]))
-
-
-def _joined(text: str, found: Outline) -> list[outline.Region]:
+def _joined(text: str, found: Outline, language: Language) -> list[outline.Region]:
     """Line comments that follow one another, in one style, are one comment."""
     blocks: list[outline.Region] = []
+    match_run = _runs(language).match
     done = 0
     for start, end, role in found.regions:
         if role > outline.DOCSTRING or start < done:
             continue
-        run = _LINE_COMMENTS.match(text, start) if starts_line(text, start) else None
-        done = max(run.end() if run else 0, end - (text[end - 1] == "\n"))
+        run = match_run(text, start)
+        done = end - (text[end - 1] == "\n")
+        if run and starts_line(text, start):
+            done = max(done, run.end())
         blocks.append((start, done, role))
     return blocks
 
@@ -75,17 +89,30 @@ def _heads_definition(text: str, start: int, end: int, definitions: list[int]) -
     return definitions[index] < end + 200 and "\n\n" not in between and between.count("\n") <= 1
 
 
-def first_line_only(text: str, start: int, end: int) -> list[Span] | None:
+@cache
+def _openers(language: Language) -> list[tuple[re.Pattern[str], str]]:
+    pairs = (*language.comments.blocks, (language.comments.line, ""))
+    return [(re.compile(opener), closer) for opener, closer in pairs]
+
+
+def _delimiters(text: str, start: int, language: Language) -> tuple[int, str]:
+    """Where a doc's opener ends, and what closes it."""
+    for pattern, closer in _openers(language):
+        if opener := pattern.match(text, start):
+            return opener.end(), closer
+    quotes = _QUOTES.match(text, start)
+    return (quotes.end(), quotes[1]) if quotes else (start, "")
+
+
+def first_line_only(text: str, start: int, end: int, language: Language) -> list[Span] | None:
     """Cuts that leave a doc's first line between its own delimiters. None if it says nothing."""
-    opener = _OPENER.match(text, start)
-    mark = opener[0].lstrip("rRuUbB") if opener else ""
-    closer = "*/" if mark.startswith("/*") else mark if mark[:1] in ('"', "'") else ""
-    inner_start = opener.end() if opener else start
+    inner_start, closer = _delimiters(text, start, language)
     inner_end = end - len(closer) if text.endswith(closer, inner_start, end) else end
-    words = _WORDS.search(text, inner_start, inner_end)
-    if words is None or mark == "=begin" or text[words.start()] in "@:":
+    noise = _WORDS.match(text, inner_start, inner_end)
+    begin = noise.end() if noise else inner_end
+    # `=end` closes a comment only at the start of a line.
+    if begin == inner_end or closer == "=end" or text[begin] in "@:":
         return None
-    begin = words.start()
     line_end = text.find("\n", begin, inner_end)
     stop = inner_end if line_end < 0 else line_end
     if stop - begin > LONGEST_DOC_LINE:
@@ -93,7 +120,7 @@ def first_line_only(text: str, start: int, end: int) -> list[Span] | None:
         stop = space if space > 0 else begin + LONGEST_DOC_LINE
     cuts = []
     if text.find("\n", inner_start, begin) >= 0:
-        cuts.append(Span(inner_start, begin, "" if mark[0] in "\"'" else " "))
+        cuts.append(Span(inner_start, begin, "" if closer[:1] in ('"', "'") else " "))
     if stop < inner_end:
         # Half a sentence, closed as if it were whole, can say the opposite of the whole.
         is_whole = text[begin:stop].rstrip().endswith(_STOPS) or not _GOES_ON.match(

@@ -5,83 +5,101 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import islice
 
 from distil.code.languages import LANGUAGES, Language
-from distil.code.signs import SIGNS
 from distil.patterns import regex
 
-_KIN = ("javascript typescript", "c cpp")
-_TYPED = regex(
-    r"[\w)?]: (?:string|number|boolean|void|any|unknown|Promise<|[A-Z]\w*(?:<|\[\]|\)| \{| =>))"
-)
-_CPP = regex(
-    r"\w::\w|\bclass \w[^;\n]{0,200}\{|\btemplate ?<|\bnamespace \w+ \{|\bnullptr\b|\bpublic:"
-)
+_SAMPLE = 40_000  # characters
 _CODE_LINE = regex(
     r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}"
     r"|//[!/] .{0,12})"
 )
 _FENCE = regex(r"^(?:```|~~~|\.\. \w+(?:-\w+)?::|#{1,3} [A-Z].*\n\n[A-Z]\w* \w+ )", re.MULTILINE)
 _FENCE_START = regex(r"\n(?:```|~~~|\.\. )")
-_CPP_WORDS = ("::", "class ", "template", "namespace ", "nullptr")
-_SHEBANG = regex(r"#!.{0,40}\b(python|node|ruby|php)")
+_SHEBANG = regex(r"#! ?/\S*?(?:/env (?:-\S+ )*|/)([a-z-]+)[\d.]*(?!\S)(?<!/env)")
+_REMARK = regex(r"[ \t]*[/*]|.*//")
 _ENOUGH = 12  # a lead of this many points ends the sampling
 _BATCH = 8
+_LEAST_TELLS = 2
+
+_Sign = tuple[int, list[str]]  # how much it tells, and for which languages
 
 
 @cache
-def _signs() -> re.Pattern[str]:
-    return re.compile("|".join(f"({pattern})" for _, _, pattern in SIGNS))
+def _signs() -> tuple[re.Pattern[str], list[_Sign]]:
+    """A line counts for the first sign that it has, so those that tell most come first."""
+    by_pattern: dict[str, _Sign] = {}
+    for row in LANGUAGES.values():
+        for pattern, weight in row.signs.items():
+            by_pattern.setdefault(pattern, (weight, []))[1].append(row.name)
+    ranked = sorted(by_pattern, key=lambda pattern: -by_pattern[pattern][0])
+    # A group that opens a branch would keep the matcher from rejecting it by its first letter.
+    combined = re.compile("|".join(f"(?:{pattern})()" for pattern in ranked))
+    return combined, [by_pattern[pattern] for pattern in ranked]
 
 
 def refine(language: Language, text: str) -> Language:
-    """C and C++ share `.h`, and most of their look."""
-    if language.name != "c" or not any(word in text for word in _CPP_WORDS):
-        return language
-    return LANGUAGES["cpp"] if _CPP.search(text, 0, 40_000) else language
+    """The language that extends this one, if the text has what only that has."""
+    for row in LANGUAGES.values():
+        if row.extends == language.name:
+            tells = (
+                found
+                for pattern in row.tells
+                for found in islice(re.finditer(pattern, text[:_SAMPLE]), 100)
+                if not _REMARK.match(text, text.rfind("\n", 0, found.start()) + 1, found.start())
+            )
+            if len(list(islice(tells, _LEAST_TELLS))) == _LEAST_TELLS:
+                return row
+    return language
 
 
 def guess(text: str) -> Language | None:
     """The likeliest language, or None where too few lines look like code."""
-    return _guess(text[:40_000])
+    return _guess(text[:_SAMPLE])
+
+
+def by_likelihood(text: str) -> list[Language]:
+    """Every language."""
+    scores = _scores("\n" + text[:_SAMPLE])[0]
+    return sorted(LANGUAGES.values(), key=lambda row: -scores[row.name])
 
 
 @lru_cache(maxsize=2)  # several kinds ask in turn
 def _guess(text: str) -> Language | None:
     if shebang := _SHEBANG.match(text):
-        return LANGUAGES["javascript" if shebang[1] == "node" else shebang[1]]
-    scores: Counter[str] = Counter()
-    match_sign = _signs().match
+        for row in LANGUAGES.values():
+            if shebang[1] in row.interpreters.split():
+                return row
     sample = "\n" + text
-    seen = signed = typed = 0
+    scores, signed_share = _scores(sample)
+    if not scores or max(scores.values()) < 4 or signed_share < 0.02 or _is_document(sample):
+        return None
+    return refine(LANGUAGES[max(LANGUAGES, key=lambda name: scores[name])], text)
+
+
+def _scores(sample: str) -> tuple[Counter[str], float]:
+    """Each language's points, and the share of lines that gave any."""
+    scores: Counter[str] = Counter()
+    pattern, signs = _signs()
+    seen = signed = 0
     for line in _CODE_LINE.finditer(sample):
         seen += 1
-        typed += ": " in line[1] and _TYPED.search(line[1]) is not None
-        if sign := match_sign(line[1]):
+        if sign := pattern.match(line[1]):
             signed += 1
-            names, weight, _ = SIGNS[(sign.lastindex or 1) - 1]
-            for name in names.split():
+            weight, names = signs[(sign.lastindex or 1) - 1]
+            for name in names:
                 scores[name] += weight
-        if seen % _BATCH == 0 and (seen > 400 or _lead(scores, seen) >= _ENOUGH):
+        if seen % _BATCH == 0 and (seen > 400 or _lead(scores) >= _ENOUGH):
             break
-    if not scores or max(scores.values()) < 4 or signed < seen / 50:
-        return None
-    name = max(
-        scores, key=lambda name: (scores[name], name in ("javascript", "c", "python", "java"))
-    )
-    if _is_document(sample):
-        return None
-    if name == "javascript" and typed > 1:
-        name = "typescript"
-    return refine(LANGUAGES[name], text)
+    return scores, signed / max(seen, 1)
 
 
-def _lead(scores: Counter[str], seen: int) -> int:
-    """How far the best language is ahead of the best other. Close kin count for a while."""
-    ranked = scores.most_common()
-    family = next((f for f in _KIN if ranked and ranked[0][0] in f.split()), "").split()
-    rivals = [score for name, score in ranked[1:] if name not in family or seen < 48]
-    return ranked[0][1] - (rivals[0] if rivals else 0) if ranked else 0
+def _lead(scores: Counter[str]) -> int:
+    """How far the best language is ahead of the best that does not share its look."""
+    ranked = [(LANGUAGES[name].extends or name, score) for name, score in scores.most_common()]
+    rivals = (score for family, score in ranked if family != ranked[0][0])
+    return ranked[0][1] - next(rivals, 0) if ranked else 0
 
 
 def _is_document(sample: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from distil.code import comments, outline
+from distil.code.languages import LANGUAGES
 from distil.code.outline import DATA, TYPE, UNPARSED, Outline, Symbol
 from distil.patterns import regex
 from distil.spans import Range, Span, gaps, join
@@ -17,6 +18,8 @@ _START, _END = itemgetter(0), itemgetter(1)
 _DEEPEST = 64  # anonymous bodies around a name that open to show it
 _SMALLEST_FOLD = 20  # by `_weight`; a marker costs about as much
 _SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
+_SHORTEST_FOLDED_LINE = 40  # characters; reading one shorter line costs less than asking for it
+_CODE_LINE = regex(r"\n[ \t]*\w(?!\w*:\n)")
 _LINE_BREAK = regex(r"\n\s*")
 _BLANK_LINES = regex(r"\n(?:[ \t]*\n)+")
 _LINE_END = regex(r"[ \t;,]*(?:\n|\Z)")
@@ -59,7 +62,7 @@ def skeleton(text: str, found: Outline, level: str, kept: Sequence[Range] = ()) 
         elif level in ("names", BARE):
             spans += _fields(text, symbol, names[index] or None, inner, docs)
     # A comment that opens a folded stretch goes with it, and leaves the marker its line.
-    if starts := {span.start for span in spans if span.why and text[span.start] in "#/"}:
+    if starts := {span.start for span in spans if span.why and text[span.start] in "#/-"}:
         remarks = [span for span in remarks if _after_space(text, span.start) not in starts]
     spans += remarks
     if level != "docs":
@@ -113,18 +116,25 @@ def _weight(hidden: str) -> int:
     return len("".join(hidden.split())) + 7 * hidden.count("\n")
 
 
+def _is_worth_folding(hidden: str, smallest: int, level: str) -> bool:
+    code = hidden.strip()
+    if "\n" not in code and (not code or level not in ("names", BARE)):
+        return len(code) >= _SHORTEST_FOLDED_LINE
+    return _weight(hidden) >= smallest
+
+
 def _body(
     text: str, symbol: Symbol, name: str | None, inner: list[Symbol], level: str
 ) -> list[Span]:
     start, end = symbol.body_start, symbol.body_end
     if not inner and level != "docs":
-        if _weight(text[start:end]) < _SMALLEST_FOLD:
+        if not _is_worth_folding(text[start:end], _SMALLEST_FOLD, level):
             return []
         return [_inline_fold(text, start, end, name)]
     spans = []
     for low, high in gaps(join(_whole_lines(text, s, symbol) for s in inner), start, end):
         hidden = text[low:high]
-        if _weight(hidden) >= _SMALLEST_STRETCH and not hidden.isspace():
+        if _is_worth_folding(hidden, _SMALLEST_STRETCH, level):
             # The marker stands where the first hidden line stood, at its indentation.
             first, last = high - len(hidden.lstrip()), low + len(hidden.rstrip())
             spans.append(Span(first, last, "", FOLDED, "", name))
@@ -150,18 +160,24 @@ def _fields(
     kept = [_whole_lines(text, child, symbol) for child in inner]
     kept = [(docs.get(start, start), end) for start, end in kept]
     last = symbol.body_start + len(text[symbol.body_start : symbol.body_end].rstrip())
-    return [Span(start, end) for start, end in gaps(join(kept), symbol.body_start, last)]
+    cuts = [Span(start, end) for start, end in gaps(join(kept), symbol.body_start, last)]
+    # With no method to show, what is left of a struct would read as all of it.
+    has_fields = any(_CODE_LINE.search(text, cut.start, cut.end) for cut in cuts)
+    if has_fields and all(child.body_start == child.body_end for child in inner):
+        return _body(text, symbol, name, inner, "names")
+    return cuts
 
 
 def _comments(text: str, found: Outline, level: str, docs: dict[int, int]) -> Iterator[Span]:
     """Also notes in `docs`, by the line break after each kept doc, the one before it."""
+    language = LANGUAGES[found.language]
     for start, end, kind in comments.comment_blocks(text, found):
         if level == "docs" and kind == comments.LICENCE and end - start > _SMALLEST_STRETCH:
             yield Span(start, end, "", Folded("licence"))
         elif kind != comments.DOC or level == BARE:
             yield _removal(text, start, end)
         elif level != "docs":
-            cuts = comments.first_line_only(text, start, end)
+            cuts = comments.first_line_only(text, start, end, language)
             yield from [_removal(text, start, end)] if cuts is None else cuts
             docs[end] = max(0, text.rfind("\n", max(0, start - 200), start))
 
@@ -197,7 +213,7 @@ def _regions(text: str, found: Outline, level: str) -> Iterator[Span]:
 
 def _on_one_line(text: str, start: int, end: int) -> Iterator[Span]:
     # A comment inside the list would swallow the rest of a joined line.
-    if any(text.find(mark, start, end) >= 0 for mark in ("//", "/*", "#", "`")):
+    if any(text.find(mark, start, end) >= 0 for mark in ("//", "/*", "#", "`", "--")):
         return
     for match in _LINE_BREAK.finditer(text, start, end - 1):
         first, last = match.span()

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from functools import cache
 
 import tree_sitter
 from tree_sitter import Node
 
-from distil.code.languages import Language
+from distil.code.languages.row import Language, Role
+from distil.spans import Range, gaps
+
+_NOWHERE = (0, 0)  # rows and columns are never read
 
 
 class Grammar:
@@ -16,16 +20,26 @@ class Grammar:
         module, function = source.split(":")
         __import__(module)
         self._grammar = tree_sitter.Language(getattr(sys.modules[module], function)())
-        self.parser = tree_sitter.Parser(self._grammar)
-        self.roles = {kind: role for role, kinds in language.nodes for kind in kinds.split()}
+        self._parser = tree_sitter.Parser(self._grammar)
+        self.roles = {
+            kind: role for role, kinds in language.nodes.items() for kind in kinds.split()
+        }
         self._query: tree_sitter.Query | None = None
+
+    def parse(self, data: bytes, skipped: Sequence[Range]) -> Node:
+        """Positions count what is skipped."""
+        self._parser.included_ranges = [
+            tree_sitter.Range(_NOWHERE, _NOWHERE, *kept) for kept in gaps(skipped, 0, len(data))
+        ]
+        return self._parser.parse(data).root_node
 
     def functions_in(self, node: Node) -> list[Node]:
         if self._query is None:
             kinds = [
                 f"({kind})"
                 for kind, role in self.roles.items()
-                if role in ("function", "closure") and self._grammar.id_for_node_kind(kind, True)
+                if role in (Role.FUNCTION, Role.CLOSURE)
+                and self._grammar.id_for_node_kind(kind, True)
             ]
             self._query = tree_sitter.Query(self._grammar, f"[{' '.join(kinds)}] @found")
         cursor = getattr(tree_sitter, "QueryCursor", lambda query: query)(self._query)  # 0.25+

@@ -3,42 +3,17 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from distil.code.brackets import Scan
+from distil.code.languages.row import Language, Trait
 from distil.code.naming import TEST_CALL
 from distil.code.outline import DATA, FUNCTION, TYPE
 from distil.patterns import regex
 
-SCRIPTS = ("javascript", "typescript")
 _LONGEST_HEAD = 1500
 _CONTROL = "if else for while switch catch try do finally return with function async await new case"
-_MORE_CONTROL = (
-    "foreach using lock synchronized match when fixed select guard unsafe loop func fn elseif"
-    " sizeof"
-)
-_TYPE_WORDS = {
-    "kotlin": "object",
-    "java": "record",
-    "csharp": "record",
-    "swift": "protocol extension actor",
-    "rust": "trait mod union",
-    "php": "trait",
-    "typescript": "module",
-    "c": "union",
-    "cpp": "union",
-}
-# Inside a body, `name(...) {` is a call with a closure, or a macro, in these languages.
-_TRAILING = ("kotlin", "swift", "rust", "go", "c")
 _FIRST_WORD = regex(r"(?:\}\s*)?(\w+)\b(?![:.])")
-KEYWORD_FUNCTION = regex(
-    r"\b(?:function\b[ *&]{0,4}|func (?:\([^()]{0,80}?(\w+)(?:\[[^\]]{0,40}\])?\) )?|fn |fun "
-    r"(?:<[^>]{0,80}> )?)([\w$.]+|`[^`]{1,200}`)\s*[(<\[]"
-)
-_TYPE = regex(
-    r"\btype (\w+)\S{0,80} (?:struct|interface)|\bimpl\b(?:<[^{]{0,200}?>)?\s+(?:[^{]{0,200} for )?"
-    r"&?([\w:]+)|(?<![.\w])(?:enum )?(class|struct|interface|enum|namespace|object|record|protocol"
-    r"|extension|actor|trait|mod|module|union)(?:\s+([\w.$]+)|$)"
-)
 _ODD_KEY = regex(r'("{2,200}|\[[^\]]{1,200}\])\s*[:(]')
 _INNERMOST_GROUP = regex(r"\([^()]*\)")
 _CLOSURE = regex(r"(?:=>|->|\bfunction\b[^{}]{0,400}|\bfunc ?\([^{}]{0,400})\s*$")
@@ -91,26 +66,42 @@ def _in_list(above: str, this: str) -> bool:
     return above.endswith(",") and not BOUND.match(this) and not above.startswith(("}", '"'))
 
 
-def is_keyword(word: str, language: str) -> bool:
-    return word in _CONTROL.split() or (language not in SCRIPTS and word in _MORE_CONTROL.split())
+@cache
+def keyword_function(language: Language) -> re.Pattern[str]:
+    word = language.lexicon.function_word
+    return re.compile(rf"\b(?:{word})(?P<name>[\w$.]+|`[^`]{{1,200}}`)\s*[(<\[:=]")
+
+
+@cache
+def _type_head(language: Language) -> re.Pattern[str]:
+    words = "|".join(f"class struct interface enum namespace {language.lexicon.type_words}".split())
+    return re.compile(
+        r"\btype (\w+)\S{0,80} (?:struct|interface)|\bimpl\b(?:<[^{]{0,200}?>)?\s+"
+        rf"(?:[^{{]{{0,200}} for )?&?([\w:]+)|(?<![.\w])(?:enum )?({words})(?:\s+([\w.$]+)|$)"
+    )
+
+
+def is_keyword(word: str, language: Language) -> bool:
+    return word in _CONTROL.split() or word in language.lexicon.control_words.split()
 
 
 def classify(
-    text: str, code: str, start: int, opened: int, language: str, in_body: bool
+    text: str, code: str, start: int, opened: int, language: Language, in_body: bool
 ) -> tuple[int | None, str]:
     """The kind and name of what a brace opens. None for a block, or when unsure."""
     head = code[start:opened].rstrip()
-    if not TEST_CALL.match(head) and (match := KEYWORD_FUNCTION.search(head)):
-        return FUNCTION, f"{match[1]}.{match[2]}" if match[1] else match[2]
-    if _CLOSURE.search(head[-500:]) or (language == "rust" and head.endswith("|")):
+    if not TEST_CALL.match(head) and (match := keyword_function(language).search(head)):
+        return FUNCTION, ".".join(filter(None, match.groups()))
+    binds = Trait.BOUND_CLOSURES in language.traits
+    if _CLOSURE.search(head[-500:]) or head.endswith("|"):
         if TEST_CALL.match(head) and (quote := head.find('"')) >= 0:
             title = len(head[quote:]) - len(head[quote:].lstrip('"'))
             return FUNCTION, text[start + quote + 1 : start + quote + title - 1]
         if key := _ODD_KEY.match(head):
             return FUNCTION, text[start : start + key.end(1)].strip("'\"")
-        bound = BOUND.search(head) if language in (*SCRIPTS, "php") else None
+        bound = BOUND.search(head) if binds else None
         return FUNCTION, bound[1].removeprefix("this.") if bound else ""
-    if language in SCRIPTS and head.endswith(")") and (key := _ODD_KEY.match(head)):
+    if binds and head.endswith(")") and (key := _ODD_KEY.match(head)):
         return FUNCTION, text[start : start + key.end(1)].strip("'\"")
     first = _FIRST_WORD.match(head)
     if not head or (
@@ -123,7 +114,7 @@ def classify(
     if (name := _type_name(outer, language)) is not None:
         return TYPE, name
     if called := _declared_function(outer):
-        trailing = in_body and language in _TRAILING
+        trailing = in_body and Trait.TRAILING_BLOCKS in language.traits
         is_function = not trailing and not is_keyword(called[1], language)
         return (FUNCTION, called[1].replace("::", ".")) if is_function else (None, "")
     if head in ("init", "get", "set", "static", "deinit"):
@@ -140,14 +131,13 @@ def _without_arguments(head: str) -> str:
     return head.replace("\x00", "()")
 
 
-def _type_name(outer: str, language: str) -> str | None:
-    words = f"class struct interface enum namespace {_TYPE_WORDS.get(language, '')}".split()
-    for match in _TYPE.finditer(outer.partition(" where ")[0]):
-        if match[3] and match[3] not in words:
-            continue
+def _type_name(outer: str, language: Language) -> str | None:
+    if match := _type_head(language).search(outer.partition(" where ")[0]):
         rest = outer[match.end() :]
         returns_it = (
-            match[3] != "namespace" and language in ("c", "cpp") and "()" in rest.partition(" :")[0]
+            match[3] != "namespace"
+            and Trait.C_SYNTAX in language.traits
+            and "()" in rest.partition(" :")[0]
         )
         return None if returns_it or outer.endswith("=") else match[1] or match[2] or match[4] or ""
     return None

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
-from distil.code.languages import Language
+from distil.code.languages.row import Blocks, Language
 from distil.code.python_ast import STRING_OR_COMMENT
 from distil.patterns import regex
+from distil.spans import Range
 
 _SPACES = "\x00\x85\xa0\u2028\u2029\ufeff"
-_EXPORT_MACRO = regex(
-    r"(class|struct)([ \t]+[A-Za-z_]\w{0,60}(?:\([^\n]{0,80}\))?)(?=[ \t]+(?!final\b)\w{1,80}"
-    r"(?:[ \t]+final)?\s{0,80}(?::[^:]|\{))"
-)
-_CONDITIONAL = regex(r"^[ \t]{0,40}#[ \t]{0,40}(if|el|endif)[^\n]*", re.MULTILINE)
-_INDENTED_DEFINITION = regex(
-    r"^([ \t]{0,200})(?:@[\w.]+|(?:async )?def [\w.]+|class [A-Z_]\w*[(:\n ]|module [A-Z])",
-    re.MULTILINE,
-)
+_EXPORT_MACROS = [
+    regex(
+        rf"({word})([ \t]+[A-Za-z_]\w{{0,60}}(?:\([^\n]{{0,80}}\))?)(?=[ \t]+(?!final\b)\w{{1,80}}"
+        r"(?:[ \t]+final)?\s{0,80}(?::[^:]|\{))"
+    )
+    for word in ("class", "struct")  # apart, since a search for a fixed word is much quicker
+]
+_CONDITIONAL = regex(r"#(?<![^\s]#)[ \t]{0,40}(if|el|endif)[^\n]*")
+_HEAD = regex(r"\s*(?!\s|(?:if|else|for|while|switch)\b)[^{};]{1,600}\)[\w\s]{0,40}\{?\s*")
 _TRIPLE_QUOTE = regex(r"\"\"\"|'''")
 _OPENING_QUOTES = regex(r"(?::\n[ \t]{1,80}|\w = |\A(?=...\w))[rfRF]?(?:\"\"\"|''')")
+_TABLE_ROW = regex(
+    r"""(?:[ \t{}()\[\],+.-]|\d[\w.]*(?![\w.])|"[^"\n]*"|'[^'\n]*'){1,400},[ \t]*(?:\n|\Z)"""
+)
+_LEAST_ROWS = 6
 _NOT_NEWLINE = regex(r"[^\n]")
 
 
@@ -38,9 +44,14 @@ def blank(text: str, start: int, end: int) -> str:
     return text[:start] + _NOT_NEWLINE.sub(" ", text[start:end]) + text[end:]
 
 
-def without_preprocessor_tricks(text: str) -> str:
-    """Hide the macro in `class API Widget`, and all but the first arm of an uneven `#if`."""
-    text = _EXPORT_MACRO.sub(lambda match: match[1] + " " * len(match[2]), text)
+def without_preprocessor_tricks(text: str) -> tuple[str, list[Range]]:
+    """Hide the macro in `class API Widget`, and all but the first arm of an uneven `#if`.
+
+    Also returns the hidden arms that spell a definition's head another way.
+    """
+    for pattern in _EXPORT_MACROS:
+        text = pattern.sub(lambda match: match[1] + " " * len(match[2]), text)
+    heads: list[Range] = []
     hidden: list[tuple[int, int]] = []
     open_arms: list[list[re.Match[str]]] = []
     for line in _CONDITIONAL.finditer(text) if "#el" in text or "# el" in text else ():
@@ -53,12 +64,14 @@ def without_preprocessor_tricks(text: str) -> str:
             arm = text[first.end() : others[0].start()] if others else ""
             if arm.count("{") != arm.count("}") or arm.rstrip().endswith(")"):
                 hidden += [first.span(), (others[0].start(), line.end())]
+                is_head = _HEAD.fullmatch(arm) is not None
+                heads += [(others[0].start(), line.end())] if is_head else []
     pieces, done = [], 0
     for start, end in sorted(hidden):
         if start >= done:
             pieces += [text[done:start], _NOT_NEWLINE.sub(" ", text[start:end])]
             done = end
-    return "".join(pieces) + text[done:]
+    return "".join(pieces) + text[done:], heads
 
 
 def without_opening_comment(text: str) -> str:
@@ -70,13 +83,13 @@ def without_opening_comment(text: str) -> str:
 
 
 def window_pieces(text: str, language: Language) -> list[tuple[int, str]]:
-    """Cut a window of Python or Ruby into stretches that start at a definition and stand alone.
+    """Cut a window into stretches that start at a definition and stand alone.
 
     What comes before the first definition, or after a block that opened above the window, is
     in none of them, and so stays whole.
     """
     code = text
-    if language.name == "python":
+    if language.blocks is Blocks.INDENTED:
         if closer := _closing_quotes(text):
             code = text = blank(text, 0, closer)
         strings = list(STRING_OR_COMMENT.finditer(text))
@@ -89,7 +102,8 @@ def window_pieces(text: str, language: Language) -> list[tuple[int, str]]:
         code = STRING_OR_COMMENT.sub(lambda match: "0" * len(match[0]), text)
     pieces = []
     position = 0
-    while definition := _INDENTED_DEFINITION.search(code, position):
+    definitions = re.compile(rf"^([ \t]{{0,200}})(?:{language.definition})", re.MULTILINE)
+    while definition := definitions.search(code, position):
         position = len(text)
         if depth := len(definition[1]):
             outdented = re.compile(rf"\n[ \t]{{0,{depth - 1}}}[^\s#)\]}}]")
@@ -110,3 +124,13 @@ def _closing_quotes(text: str) -> int:
     before = text[text.rfind("\n", 0, first.start()) + 1 : first.start()]
     after = text[first.end() : first.end() + 200].partition("\n")[0]
     return 0 if after.strip() or before.rstrip("rbfuRBFU ").endswith(("(", ",")) else first.end()
+
+
+def between_cut_tables(text: str) -> Range:
+    """What is left without the rows of a table that runs past the text's start or its end."""
+    if not _TABLE_ROW.match(text) and not text.endswith((",", ",\n")):
+        return 0, len(text)
+    lines = text.removesuffix("\n").split("\n")
+    head, tail = (list(takewhile(_TABLE_ROW.match, side)) for side in (lines, lines[::-1]))
+    start = len("\n".join(head)) if len(head) >= _LEAST_ROWS else 0
+    return start, text.rindex("\n".join(tail[::-1])) if len(tail) >= _LEAST_ROWS else len(text)

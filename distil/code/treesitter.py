@@ -1,51 +1,67 @@
 """An outline from a tree-sitter grammar. It runs in the worker.
 
-The walk visits declarations only, and asks a query for the functions inside a body. A language's
-row gives each node type one role:
-
-- function, closure: has a body that folds. A closure takes its name from where it is bound.
-- prototype: declares a function and has no body.
-- type, scope: has a body that stays. A scope's body holds top-level code.
-- binding, member: sets a name, or a field, to a value.
-- literal, block, macro: folds when large.
-- items: a macro call whose braces may hold declarations.
-- wrapped: a list of names or types, which may go on one line.
-- import, decorator, comment: what they say.
+The walk visits declarations only, each by its `Role`, and asks a query for the functions inside a
+body.
 """
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from functools import cache
 from typing import Callable
 
 from tree_sitter import Node
 
 from distil import worker
 from distil.code import outline
+from distil.code.bodies import Bodies
 from distil.code.grammars import Grammar, load_grammar
-from distil.code.languages import Language
-from distil.code.naming import closure_name, definition_name, innermost_name
+from distil.code.languages.row import Language, Role
+from distil.code.leaves import Leaves, find_leaves, may_nest, without
+from distil.code.naming import Names, innermost_name
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
 from distil.patterns import regex
+from distil.spans import Range, join
 
-_DELIMITERS = regex(r"""[A-Za-z%]{0,3}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
+_DELIMITERS = regex(r"""\[=*\[(?=\n)|[A-Za-z%@]{0,5}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
 _MAIN_GUARD = "if __name__"
-_NOT_PLAIN = regex(r"[({/#\n]|=>|type |def |class ")
+_NOT_PLAIN = regex(r"[({/#\n]|=>|--|type |def |class ")
+_FUNCTION_SIGN = regex(r"=>|->|\) ?\{|\{ *\n|func")
 _MOST_KEYS = 40
 _DEEPEST = 150  # what is nested further, such as a very long sum, stays as it is
+_TYPES = (Role.TYPE, Role.TAGGED_TYPE)
+_REMARKS = (Role.COMMENT, Role.IMPORT, Role.IMPORT_LIST)
 
 
 def parse(text: str, language: Language, detail: bool) -> tuple[RawOutline, int]:
     """The outline of an ASCII text by the grammar that fits best, and how much it left unparsed."""
-    best: tuple[RawOutline, int] | None = None
+    leaves = find_leaves(text, language)
+    walks = []
     for source in language.grammars:
-        walk = _Walk(text, language, load_grammar(source, language), detail)
-        unparsed = walk.run()
-        if best is None or unparsed < best[1]:
-            best = (walk.symbols, walk.regions), unparsed
-        if not unparsed:
+        grammar = load_grammar(source, language)
+        walk = _Walk(text, language, grammar, detail).run(leaves)
+        if (confirmed := _confirmed(leaves, walk.symbols)) != leaves:
+            walk = _Walk(text, language, grammar, detail).run(confirmed)
+        walks.append(walk)
+        if not walk.unparsed:
             break
-    assert best is not None
-    return best
+    best = min(walks, key=lambda walk: walk.unparsed)
+    return (best.symbols, best.regions), best.unparsed
+
+
+def _confirmed(leaves: Leaves, symbols: list[RawSymbol]) -> Leaves:
+    """Without the bodies and tables that turned out not to fold."""
+    folds = join([symbol[2:4] for symbol in symbols if symbol[4] != TYPE])
+    starts = [start for start, _ in folds]
+
+    def folded(ranges: list[Range]) -> list[Range]:
+        return [
+            (start, end)
+            for start, end in ranges
+            if (after := bisect_right(starts, start)) and end <= folds[after - 1][1]
+        ]
+
+    return Leaves(folded(leaves.bodies), folded(leaves.tables), leaves.comments)
 
 
 class _Walk:
@@ -56,31 +72,30 @@ class _Walk:
         self.detail = detail
         self.symbols: list[RawSymbol] = []
         self.regions: list[Region] = []
-        self._unparsed = 0
+        self.unparsed = 0
+        self._bodies = Bodies(text, language, grammar.roles, self.regions)
+        self._names = Names(text, language, grammar.roles)
         self._bound_to = ""
         self._depth = 0
-        self._visitors: dict[str, Callable[[Node], None]] = {
-            kind: getattr(self, "_" + role) for kind, role in grammar.roles.items()
-        }
 
-    def run(self) -> int:
-        root = self.grammar.parser.parse(self.text.encode("ascii")).root_node
+    def run(self, leaves: Leaves) -> _Walk:
+        root = self.grammar.parse(*without(leaves, self.text, self.language))
         if len(worker.freed_later) < 2:
             worker.freed_later.append(root)
-        self._docstring(root)
+        self._bodies.docstring(root)
         (self._error if root.is_error else self._children)(root)
-        return self._unparsed
+        return self
 
     def _children(self, node: Node) -> None:
-        visitors = self._visitors
+        visitors = _visitors(self.grammar)
         for child in node.children if node.has_error else node.named_children:
             visit = visitors.get(child.type)
             if visit and child.is_named:
-                visit(child)
+                visit(self, child)
             elif child.is_error:
                 self._error(child)
             elif child.is_missing:
-                self._unparsed += 1
+                self.unparsed += 1
             else:
                 start, end = child.byte_range
                 if end - start < outline.SMALLEST_DATA and self._is_plain(start, end):
@@ -96,26 +111,31 @@ class _Walk:
         """Whether a short node is sure to hold no definition and no comment."""
         return not self.detail and _NOT_PLAIN.search(self.text, start, end) is None
 
+    def _visit(self, node: Node) -> None:
+        _visitors(self.grammar)[node.type](self, node)
+
     def _error(self, node: Node) -> None:
         """Whole definitions inside an error still fold. The pieces between them stay."""
-        self._unparsed += node.end_byte - node.start_byte
+        self.unparsed += node.end_byte - node.start_byte
         for child in node.named_children:
             known = len(self.symbols)
             role = self.grammar.roles.get(child.type)
-            if role in ("function", "type", "scope", "comment", "import"):
-                self._visitors[child.type](child)
+            if role in (Role.FUNCTION, Role.SCOPE, *_TYPES, *_REMARKS):
+                self._visit(child)
             elif role is None and not child.has_error:
                 self._children(child)
-            if len(self.symbols) > known or role in ("comment", "import"):
-                self._unparsed -= child.end_byte - child.start_byte
+            if len(self.symbols) > known or role in _REMARKS:
+                self.unparsed -= child.end_byte - child.start_byte
 
     def _comment(self, node: Node) -> None:
         self.regions.append((node.start_byte, node.end_byte, outline.COMMENT))
 
     def _import(self, node: Node) -> None:
         self.regions.append((node.start_byte, node.end_byte, outline.IMPORT))
-        if self.language.name not in ("go", "c", "cpp"):
-            self._wrapped(node)
+
+    def _import_list(self, node: Node) -> None:
+        self._import(node)
+        self._wrapped(node)
 
     def _wrapped(self, node: Node) -> None:
         start, end = node.byte_range
@@ -126,66 +146,27 @@ class _Walk:
         if self.detail:
             self.regions.append((node.start_byte, node.end_byte, outline.DETAIL))
 
-    def _docstring(self, body: Node) -> Node | None:
-        if self.language.name != "python":
-            return None
-        for index in range(body.named_child_count):
-            first = body.named_child(index)
-            if first and first.type != "comment":
-                string = first.child(0) if first.type == "expression_statement" else None
-                if string is None or string.type != "string" or first.child_count > 1:
-                    return None
-                self.regions.append((first.start_byte, first.end_byte, outline.DOCSTRING))
-                return first
-        return None
-
-    def _interior(self, node: Node, body: Node | None) -> tuple[int, int]:
-        """The span of a body without the tokens that open and close it."""
-        if body is None:
-            return node.end_byte, node.end_byte
-        start, end = body.start_byte, body.end_byte
-        if self.language.name == "python":
-            if docstring := self._docstring(body):
-                return docstring.end_byte, end
-            colon = body.prev_sibling
-            while colon and colon.type == "comment":
-                colon = colon.prev_sibling
-            return colon.end_byte if colon else start, end
-        if self.language.name == "ruby":
-            before = body.prev_sibling
-            while before and before.type == "comment":
-                before = before.prev_sibling
-            last = node.children[-1]
-            closed = last.type in ("end", "}") and not last.is_missing
-            return before.end_byte if before else start, last.start_byte if closed else end
-        if self.text[start : start + 1] + self.text[end - 1 : end] in ("{}", "()"):
-            return start + 1, end - 1
-        return start, end
-
     def _function(self, node: Node, name: str | None = None, start: int | None = None) -> None:
-        body = node.child_by_field_name("body")
         if name is None:
-            name = definition_name(node, self.text)
+            name = self._names.of_function(node)
             if name is None:  # a macro made a class or namespace look like a function
                 self._children(node)
                 return
-        body_start, body_end = self._interior(node, body)
+        body = self._bodies.of(node)
+        body_start, body_end = self._bodies.interior(node, body)
         start = self._decorated_start(node) if start is None else start
         self.symbols.append((start, node.end_byte, body_start, body_end, FUNCTION, name))
-        if self.detail or self.text.find("\n", node.start_byte, body_start) >= 0:
-            self._long_header(node, body)
+        if self.detail or self.text.find("\n", node.start_byte, body_start - 1) >= 0:
+            self._long_header(node, body_start)
         if self.detail:
             self._signature(node)
         if body is None:
             return
         if node.has_error:
             self._keep_errors(node, body_start)
-            self._nested(body)
-            return
-        for word in self.language.nesting_words:
-            if self.text.find(word, body_start, body_end) >= 0:
-                self._nested(body)
-                return
+            self._nested(body, body_start)
+        elif may_nest(self.text, body_start, body_end, self.language):
+            self._nested(body, body_start)
 
     def _decorated_start(self, node: Node) -> int:
         """A definition starts at its decorators, which some grammars make its siblings."""
@@ -194,7 +175,7 @@ class _Walk:
         if above < 0 or self.text[above - 1 : above] in "\n}{;/":
             return start
         before = node.prev_named_sibling
-        while before and self.grammar.roles.get(before.type) == "decorator":
+        while before and self.grammar.roles.get(before.type) is Role.DECORATOR:
             start, before = before.start_byte, before.prev_named_sibling
         return start
 
@@ -219,37 +200,37 @@ class _Walk:
         if result:
             self.regions.append((end, result.end_byte, outline.DETAIL))
 
-    def _long_header(self, function: Node, body: Node | None) -> None:
+    def _long_header(self, node: Node, end: int) -> None:
         """Find the comments, decorators and wrapped lists in a signature."""
-        for child in function.named_children:
-            if child == body:
+        for child in node.named_children:
+            if child.end_byte > end:
                 break
             role = self.grammar.roles.get(child.type)
-            if role in ("comment", "wrapped", "decorator"):
-                self._visitors[child.type](child)
+            if role in (Role.COMMENT, Role.WRAPPED, Role.DECORATOR):
+                self._visit(child)
             elif self.text.find("\n", *child.byte_range) >= 0 or child.type == "modifiers":
-                self._long_header(child, None)
+                self._long_header(child, end)
 
-    def _nested(self, body: Node) -> None:
+    def _nested(self, body: Node, start: int) -> None:
         """Visit the named functions in a body, and the types that hold them."""
-        done = body.start_byte
+        done = start
         for node in self.grammar.functions_in(body):
             if node.start_byte < done:
                 continue
-            if self.grammar.roles[node.type] == "function":
-                owner = self._local_type(node, body)
-                (self._type if owner else self._function)(owner or node)
-                done = (owner or node).end_byte
-            elif named := closure_name(node, self.text):
+            if self.grammar.roles[node.type] is Role.FUNCTION:
+                owner = self._local_type(node, start) or node
+                self._visit(owner)
+                done = owner.end_byte
+            elif named := self._names.of_closure(node):
                 self._function(node, *named)
                 done = node.end_byte
 
-    def _local_type(self, function: Node, body: Node) -> Node | None:
+    def _local_type(self, function: Node, start: int) -> Node | None:
         node = function.parent
         for _ in range(3):
-            if node is None or node.start_byte < body.start_byte:
+            if node is None or node.start_byte < start:
                 break
-            if self.grammar.roles.get(node.type) == "type":
+            if self.grammar.roles.get(node.type) in _TYPES:
                 return node
             node = node.parent
         return None
@@ -259,7 +240,7 @@ class _Walk:
         while pending:
             for child in pending.pop().children:
                 if child.is_error or child.is_missing:
-                    self._unparsed += max(1, child.end_byte - child.start_byte)
+                    self.unparsed += max(1, child.end_byte - child.start_byte)
                     if child.end_byte > body_start:
                         start = max(body_start, child.start_byte - child.is_missing)
                         self.symbols.append(outline.unparsed(start, child.end_byte))
@@ -267,125 +248,133 @@ class _Walk:
                     pending.append(child)
 
     def _closure(self, node: Node) -> None:
-        named = closure_name(node, self.text)
+        if self._bodies.holds_accessors(node):
+            self._children(node)
+            return
+        named = self._names.of_closure(node)
         self._function(node, *(named or (self._bound_to, node.start_byte)))
 
     def _prototype(self, node: Node) -> None:
-        if name := definition_name(node, self.text):
+        if name := self._names.of(node):
             end = node.end_byte
             self.symbols.append((node.start_byte, end, end, end, FUNCTION, name))
             if self.detail:
                 self._signature(node)
 
-    def _type(self, node: Node, is_scope: bool = False) -> None:
-        body = node.child_by_field_name("body")
-        # In C, `struct point` with no body only mentions the type.
-        if body is not None or not node.type.endswith("_specifier"):
-            if node.type == "type_spec":  # Go puts the braces inside the type
-                end = node.end_byte - self.text.endswith("}", 0, node.end_byte)
-                interior = self.text.find("{", node.start_byte, end) + 1 or end, end
-            else:
-                interior = self._interior(node, body)
-            name = definition_name(node, self.text) or self._bound_to
-            if is_scope:
-                interior = node.end_byte, node.end_byte
-            self.symbols.append((self._decorated_start(node), node.end_byte, *interior, TYPE, name))
-        outer, self._bound_to = self._bound_to, ""
-        self._children(node)
-        self._bound_to = outer
+    def _type(self, node: Node) -> None:
+        self._holder(node, self._bodies.of_type(node))
+
+    def _tagged_type(self, node: Node) -> None:
+        if node.child_by_field_name("body"):
+            self._type(node)
 
     def _scope(self, node: Node) -> None:
-        self._type(node, is_scope=True)
+        self._holder(node, (node.end_byte, node.end_byte))
 
-    def _member(self, node: Node) -> None:
-        outer = self._bound_to
-        first = node.named_child(0)
-        target = node.child_by_field_name("name") or first
-        if target and target.end_byte - target.start_byte < 80:
-            self._bound_to = self.text[target.start_byte : target.end_byte].strip("'\"")
+    def _holder(self, node: Node, interior: Range) -> None:
+        name = self._names.of(node) or self._bound_to
+        self.symbols.append((self._decorated_start(node), node.end_byte, *interior, TYPE, name))
+        self._children_bound_to("", node)
+
+    def _children_bound_to(self, name: str, node: Node) -> None:
+        outer, self._bound_to = self._bound_to, name
         self._children(node)
         self._bound_to = outer
+
+    def _alias(self, node: Node) -> None:
+        name = self._names.of_alias(node)
+        if self.detail:
+            self.symbols.append((*node.byte_range, node.end_byte, node.end_byte, DATA, name))
+        self._children_bound_to(name, node)
+
+    def _member(self, node: Node) -> None:
+        start, end = node.byte_range
+        if end - start >= outline.SMALLEST_DATA or not self._is_plain(start, end):
+            self._children_bound_to(self._names.bound_by(node) or self._bound_to, node)
 
     def _binding(self, node: Node) -> None:
         known = len(self.symbols)
         self._member(node)
-        value = node.child_by_field_name("value") or node.child_by_field_name("right")
-        target = node.child_by_field_name("name") or node.named_child(0)
-        if self.detail and value and target and target.type.endswith(("identifier", "constant")):
-            name = self.text[slice(*target.byte_range)]
-            if all(symbol[0] != node.start_byte for symbol in self.symbols[known:]):
-                self.symbols.append((*node.byte_range, node.end_byte, node.end_byte, DATA, name))
-        if self.detail and value and all(symbol[4] == DATA for symbol in self.symbols[known:]):
+        if not self.detail:
+            return
+        name, value = self._names.bound_by(node), self._bodies.value_of(node)
+        is_new = all(symbol[0] != node.start_byte for symbol in self.symbols[known:])
+        if value and is_new and name.replace("$", "_").isidentifier():
+            self.symbols.append((*node.byte_range, node.end_byte, node.end_byte, DATA, name))
+        if value and all(symbol[4] == DATA for symbol in self.symbols[known:]):
             if self.text.startswith("require(", value.start_byte) and node.parent:
-                self._import(node.parent)
+                self._import_list(node.parent)
             else:
                 self.regions.append((value.start_byte, value.end_byte, outline.VALUE))
 
-    def _literal(self, node: Node) -> None:
+    def _bare_literal(self, node: Node) -> None:
+        self._literal(node, is_bare=True)
+
+    def _literal(self, node: Node, *, is_bare: bool = False) -> None:
         start, end = node.start_byte, node.end_byte
         known, regions = len(self.symbols), len(self.regions)
-        large = outline.is_large(self.text, start, end)
         if self._may_hold_functions(node):
             self._children(node)
             if any(symbol[4] != DATA for symbol in self.symbols[known:]):
                 return
-        if not large or node.has_error or self._is_docstring(start):
+        if not outline.is_large(self.text, start, end) or node.has_error:
+            return
+        if self._bodies.is_docstring(start):
             return
         del self.symbols[known:], self.regions[regions:]
         # A file that is one literal would have an empty skeleton, so that literal shows its keys.
-        is_the_file = end - start > len(self.text) / 2 and self.text[start] in "{("
+        is_the_file = end - start > len(self.text) / 2 and self.text[start] in "{(["
         # In a script, an object of long values is the module's interface, however many they are.
         most_keys = max(_MOST_KEYS, (end - start) / 120 * (node.type == "object"))
-        if is_the_file and (node.named_child_count <= most_keys or self._is_exported(start)):
+        is_keyed = self.text[start] != "[" or self.text.find("=>", start, start + 400) >= 0
+        if (
+            is_the_file
+            and is_keyed
+            and (node.named_child_count <= most_keys or self._is_exported(start))
+        ):
             self._children(node)
             return
-        opener = _DELIMITERS.match(self.text, start)
-        closer = node.child(node.child_count - 1) if node.child_count > 1 else None
-        if node.type in ("concatenated_string", "jsx_element"):
-            interior = start, end
-        else:
+        interior = start, end
+        if not is_bare:
+            opener = _DELIMITERS.match(self.text, start)
+            closer = node.child(node.child_count - 1) if node.child_count > 1 else None
             inner_end = closer.start_byte if closer else end - 1
             interior = opener.end() if opener else start, max(start, inner_end)
         self.symbols.append((start, end, *interior, DATA, self._bound_to))
 
     def _is_exported(self, start: int) -> bool:
         """A configuration module is its keys."""
-        return self.text.endswith(("exports = ", "export default ", "Config("), 0, start)
-
-    def _is_docstring(self, start: int) -> bool:
-        return self.language.name == "python" and any(
-            region[0] == start for region in self.regions[-64:]
+        return self.text.endswith(
+            ("exports = ", "export default ", "Config(", "\nreturn "), 0, start
         )
 
     def _may_hold_functions(self, node: Node) -> bool:
-        if self.language.name == "python" or "string" in node.type:
+        if Role.CLOSURE not in self.language.nodes or "string" in node.type:
             return False
-        return self.text.find("(", node.start_byte, node.end_byte) >= 0 or (
-            self.text.find("=>", node.start_byte, node.end_byte) >= 0 and self.language.braces
-        )
+        start, end = node.byte_range
+        has_sign = _FUNCTION_SIGN.search(self.text, start, end) is not None
+        return has_sign or may_nest(self.text, start, end, self.language)
 
     def _block(self, node: Node) -> None:
-        body = (
-            node.child_by_field_name("body")
-            or node.child_by_field_name("consequence")
-            or node.named_child(0)
-        )
+        body = node.child_by_field_name("body") or node.child_by_field_name("consequence")
         # With an `else`, the branches often say what the module defines.
         plain = node.child_by_field_name("alternative") is None
         if plain and body and not body.has_error and outline.is_large(self.text, *body.byte_range):
-            self.symbols.append((*node.byte_range, *self._interior(node, body), DATA, ""))
-            self._nested(body)
+            start, end = self._bodies.interior(node, body)
+            self.symbols.append((*node.byte_range, start, end, DATA, ""))
+            self._nested(body, start)
         else:
             self._children(node)
 
     def _macro(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        value = node.child_by_field_name("value")
         if name is None or node.has_error:
             return
-        start, end = value.byte_range if value else (name.end_byte, node.end_byte)
-        if value is None and self.language.name == "rust":
-            start, end = node.children[2].end_byte, self.text.rfind("}", start, end)
+        start, end = name.end_byte, node.end_byte
+        if value := node.child_by_field_name("value"):
+            start, end = value.byte_range
+        elif (opener := name.next_sibling) and opener.type == "{":
+            start, end = opener.end_byte, self.text.rfind("}", start, end)
         if not outline.is_large(self.text, start, end) and self.text.count("\n", start, end) < 2:
             start = end = node.end_byte
         label = self.text[name.start_byte : name.end_byte]
@@ -395,11 +384,20 @@ class _Walk:
         tokens = node.children[-1]
         start, end = tokens.start_byte + 1, tokens.end_byte - 1
         if self.text[start - 1] == "{":
-            inner = _Walk(self.text[start:end], self.language, self.grammar, self.detail)
-            if not inner.run() or any(symbol[4] == FUNCTION for symbol in inner.symbols):
-                symbols, regions = outline.shifted((inner.symbols, inner.regions), start)
+            inner, unparsed = parse(self.text[start:end], self.language, self.detail)
+            if not unparsed or any(symbol[4] == FUNCTION for symbol in inner[0]):
+                symbols, regions = outline.shifted(inner, start)
                 self.symbols += symbols
                 self.regions += regions
                 return
-        if self.text.find("fn ", start, end) < 0 and outline.is_large(self.text, start, end):
+        if outline.is_large(self.text, start, end) and not may_nest(
+            self.text, start, end, self.language
+        ):
             self.symbols.append((*node.byte_range, start, end, DATA, self._bound_to))
+
+
+@cache
+def _visitors(grammar: Grammar) -> dict[str, Callable[[_Walk, Node], None]]:
+    """Each role has a method of its name, but for those that only say where to look."""
+    methods = {kind: f"_{role.name.lower()}" for kind, role in grammar.roles.items()}
+    return {kind: getattr(_Walk, name) for kind, name in methods.items() if hasattr(_Walk, name)}

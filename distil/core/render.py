@@ -71,7 +71,8 @@ def _section(section: Section, spans: Sequence[Span], drawing: Drawing, *, thin:
     text, pieces = section.text, ["\n"]
     done = 0
     above = 0  # lines, at the position `done`
-    for start, end, lead, why, trail, name in (*spans, Span(len(text), len(text))):
+    for span in (*spans, Span(len(text), len(text))):
+        start, end, lead, why, trail, name = span
         if done < start:
             opens_line = pieces[-1].endswith("\n")
             breaks = text.count("\n", done, start)
@@ -85,8 +86,9 @@ def _section(section: Section, spans: Sequence[Span], drawing: Drawing, *, thin:
                 shown = _numbered(section, shown, above, continues=continues, thin=thin)
             pieces.append(shown)
             above += breaks
+        breaks = text.count("\n", start, end)
         if why:
-            address = _address(section, Span(start, end, trail=trail), above)
+            address = _address(section, span, above, breaks)
             drawing.hidden.append(Hidden(address, name, why))
             if not trail and text[end : end + 1] not in _AFTER_MARKER:
                 trail = " "  # or the text would read as more of the address
@@ -94,21 +96,23 @@ def _section(section: Section, spans: Sequence[Span], drawing: Drawing, *, thin:
             pieces.append(lead + markers.marker(address, why.note) + trail)
         elif lead:
             pieces.append(lead)
-        above += text.count("\n", start, end)
+        above += breaks
         done = end
     return "".join(pieces[1:])
 
 
-def _address(section: Section, fold: Span, above: int) -> Address:
+def _address(section: Section, fold: Span, above: int, breaks: int) -> Address:
+    """`breaks` counts the line breaks in the fold."""
     text, start, end = section.text, fold.start, fold.end
     is_lines = fold.trail == "\n" or (end == len(text) and text[start - 1 : start] in ("\n", ""))
+    line = section.first_line + above
+    last = line + breaks
     if content := None if is_lines else _CONTENT.search(text, start, end):
-        above += text.count("\n", start, content.start())
+        line += text.count("\n", start, content.start())
         start, end = content.start(), start + len(text[start:end].rstrip())
     else:
         end -= text[end - 1] == "\n"
-    line = section.first_line + above
-    last = line + text.count("\n", start, end)
+    last -= text.count("\n", end, fold.end)
     before = start - text.rfind("\n", 0, start) - 1
     line_end = text.find("\n", end)
     if before + (len(text) if line_end < 0 else line_end) - end <= _SLACK:

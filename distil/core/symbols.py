@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from distil.code import outline
-from distil.code.detection import guess
+from distil.code.detection import by_likelihood, guess
 from distil.code.focus import name_parts
-from distil.code.languages import LANGUAGES, Language, language_of_path
+from distil.code.languages import language_of_path
 from distil.code.parsing import Parsing
 from distil.errors import AmbiguousSymbolError, UnknownSymbolError
 from distil.markers import Address
 from distil.unwrap.document import NOTICE, Document, Section
 
 _Definition = tuple[str, Address]
-_LARGEST_RETRIED = 60_000
+_MOST_RETRIED = 1_000_000  # characters, over all the languages that are tried
 
 
 def find_symbol(document: Document, symbol: str) -> list[Address]:
@@ -52,8 +52,8 @@ def _readings(section: Section, wanted: str, parsing: Parsing) -> Iterator[list[
     if section.part == NOTICE:
         return
     likely = language_of_path(section.path) or guess(text)
-    retry = wanted.rpartition(".")[2] in text and len(text) <= _LARGEST_RETRIED
-    others: list[Language] = list(LANGUAGES.values()) if retry else []
+    tries = max(3, _MOST_RETRIED // len(text)) if wanted.rpartition(".")[2] in text else 0
+    others = by_likelihood(text)[:tries]
     for language in dict.fromkeys([likely, *others] if likely else others):
         found = parsing.outline(text, language, detail=True)
         if found is None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from distil.gates.reading import GUTTER, without_comments
+from distil.gates.comments import without_comments
+from distil.gates.reading import GUTTER
 
 THINNED = "N| = line number"
 MARKUP = re.compile(

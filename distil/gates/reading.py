@@ -10,19 +10,6 @@ _SPELLED_COLOUR = re.compile(r"\^\[\[[0-9;]*m")
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _ESCAPE = re.compile(r"\\+(u[\da-fA-F]{4}|U000[\da-f]{5}|x[\da-f]{2}|[nrtbf])")
 GUTTER = re.compile(r"^ *\d+(?:\t|\u2192| ?\| ?|: ?|  ?|$)", re.MULTILINE)
-_C_COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n]*"
-_HASH_COMMENT = r"#[^\n]*"
-_CUT = r"^[^\n]{0,80}(?:/output_head|output_tail)|\Z"
-# Known by the colon above it, since a window may open inside another string.
-_DOCSTRING = (
-    r"(?::|\A|^<\w+>|[\])>]$)(?:\s|#[^\n]*\n){0,400}[rRuU]?"
-    rf"(?:\"\"\".*?(?:\"\"\"|{_CUT})|'''.*?(?:'''|{_CUT})|[\"'][^\n]*[\"']$)"
-)
-_COMMENTS = {
-    "python": rf"{_DOCSTRING}|{_HASH_COMMENT}",
-    "ruby": rf"{_HASH_COMMENT}|^=begin.*?^=end",
-    "php": rf"{_C_COMMENT}|{_HASH_COMMENT}",
-}
 _SIGNATURE = re.compile(
     r"^[ \t]*(?:(?:export|pub|async|default|static)\S* )*"
     r"((?:def|fn|function\*?|func(?: \([^()\n]*\))?) [\w.$]+)(?=[(<\[\n])"
@@ -62,14 +49,6 @@ def _decoded(string: re.Match[str]) -> str:
     except ValueError:
         return string[0]
     return f"\n{value}\n" if value.count("\n") >= 2 else string[0]
-
-
-def without_comments(text: str, header: str) -> str:
-    """Generous: it may also take what only looks like a comment. The header names the languages."""
-    languages = re.findall(r"\w+", header.partition(": ")[2].partition(" skeleton")[0])
-    for pattern in {_COMMENTS.get(language, _C_COMMENT) for language in languages}:
-        text = re.sub(pattern, " ", text, flags=re.MULTILINE | re.DOTALL)
-    return text
 
 
 def signatures(code: str) -> list[str]:

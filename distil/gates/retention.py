@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from distil.code.languages import language_of_path
 from distil.conversation.savings import EXPAND_CALL_TOKENS
 from distil.distiller import Distiller
 from distil.errors import DistilError
+from distil.gates.comments import without_comments
 from distil.gates.inputs import Sample
-from distil.gates.reading import GUTTER, readable, signatures, without_comments
+from distil.gates.reading import GUTTER, readable, signatures
 from distil.gates.report import Report
 from distil.gates.trial import Pair, Trial, attempt, pairs_of
 
@@ -24,9 +26,6 @@ _FAILURE = re.compile(
 _GENERATED = re.compile(
     r"[.-]lock(?:b|file|\.json|\.yaml)?$|shrinkwrap|go\.sum$|\.min\.|\.map$|\.pb\.|_pb2|generated\.|\.g\.dart"
 )
-_LANGUAGES = {"py": "python", "pyi": "python", "rb": "ruby", "php": "php"} | dict.fromkeys(
-    "c h cc cpp cxx hpp cs go java js jsx mjs cjs kt rs scala swift ts tsx".split(), "c"
-)
 _FILE_DIFF = re.compile(r"^\+\+\+ (\S+).*\n((?:(?!--- .*\n\+\+\+ )[-+ @\\].*\n?)*)", re.MULTILINE)
 
 
@@ -36,9 +35,9 @@ def _squeezed(text: str) -> str:
 
 def _needs(pair: Pair, is_source: bool) -> Iterator[tuple[str, list[str]]]:
     text = readable(pair.original, pair.header)
-    language = _LANGUAGES.get(pair.name.rpartition(".")[2].lower()) if is_source else None
+    language = language_of_path(pair.name) if is_source else None
     if language or "skeleton" in pair.header:
-        header = f": {language} skeleton" if language else pair.header
+        header = f": {language.name} skeleton" if language else pair.header
         code = without_comments(text if language else GUTTER.sub("", text), header)
         yield SIGNATURES, signatures(code)
         return

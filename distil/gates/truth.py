@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from distil.distiller import Distiller
 from distil.gates.announced import FROM_TAGS, MARKUP, OUR_LABELS, THINNED, is_respelled, still_owed
+from distil.gates.comments import without_comments
 from distil.gates.notes import note_holds
-from distil.gates.reading import GUTTER, readable, signatures, without_comments
+from distil.gates.reading import GUTTER, readable, signatures
 from distil.gates.trial import Pair
 
 _WORD = re.compile(r"\w+")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from distil.code.detection import guess, refine
 from distil.code.focus import Focus
-from distil.code.languages import LANGUAGES, Language, language_of_path
+from distil.code.languages import LANGUAGES, Language, language_named, language_of_path
 from distil.code.planning import plan_code
 from distil.kinds.kind import Kind, Passage, never
 from distil.kinds.plain import TEXT
@@ -74,8 +74,8 @@ def _scripts(passage: Passage) -> Iterator[Range]:
 
 
 def _plan_script(passage: Passage) -> Plan | None:
-    name = "typescript" if guess(passage.text) is LANGUAGES["typescript"] else "javascript"
-    return _plan(replace(passage, hints=passage.hints._replace(language=LANGUAGES[name])))
+    language = refine(language_named(".js"), passage.text)
+    return _plan(replace(passage, hints=passage.hints._replace(language=language)))
 
 
 CODE = Kind("code", _SUFFIXES, _is_undeclared, _plan, budget=8000, budget_alone=50_000, slack=1)

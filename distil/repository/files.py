@@ -21,6 +21,11 @@ def encode(text: str) -> bytes:
         return text.encode("utf-8", "surrogatepass")
 
 
+def legible(text: str) -> str:
+    """For a model: each byte that is not UTF-8 becomes U+FFFD, since no request can carry it."""
+    return encode(text).decode("utf-8", "replace")
+
+
 def read_text(real: str, shown_as: str) -> str:
     return decode(read_bytes(real, shown_as))
 

@@ -12,7 +12,7 @@ from distil.kinds.kind import Hints
 from distil.markers import OPEN_END, Address
 from distil.patterns import regex
 from distil.pipeline import Pipeline
-from distil.repository.files import read_text
+from distil.repository.files import legible, read_text
 from distil.repository.root import Root
 from distil.repository.tree import Progress, describe_tree
 from distil.unwrap.document import Document, Original, Section, Wrapping
@@ -55,8 +55,8 @@ class FileReader:
         check_budget(budget)
         real = self._resolve(os.fspath(path))
         if os.path.isdir(real):
-            return describe_tree(real, hints, budget, self._pipeline, progress)
-        return self._view(self._read(path), hints._replace(path=os.fspath(path)), budget)
+            return legible(describe_tree(real, hints, budget, self._pipeline, progress))
+        return legible(self._view(self._read(path), hints._replace(path=os.fspath(path)), budget))
 
     def _view(self, text: str, hints: Hints, budget: int | None = None) -> str:
         return self._pipeline.digest(Original(text, wrapping=Wrapping.NONE), hints, budget).text
@@ -78,7 +78,7 @@ class FileReader:
             ]
         else:
             addresses = find_symbol(document, symbol)
-        return "".join(_numbered(document, address) for address in addresses)
+        return legible("".join(_numbered(document, address) for address in addresses))
 
     def build_prompt(self, path: str | os.PathLike[str], task: str, lines: Lines | None) -> str:
         text, name = self._read(path), os.fspath(path)
@@ -97,7 +97,7 @@ class FileReader:
             address = address_of(wanted)
             parts += [f"Lines {address}:", _fenced(_numbered(_as_it_is(text, path), address))]
         parts += [f"Task: {task}", f"Reply with a unified diff of {name} and nothing else."]
-        return "\n\n".join(parts) + "\n"
+        return legible("\n\n".join(parts) + "\n")
 
 
 def _as_it_is(text: str, path: str | os.PathLike[str]) -> Document:
