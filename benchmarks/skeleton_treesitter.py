@@ -26,12 +26,23 @@ count = exact_counter()
 
 def function_names(source: sources.Source) -> list[tuple[str, int]]:
     """Each named function and its line, by an independent parser."""
-    command = ["ctags", "--output-format=json", "--fields=+nK", "--pattern-length-limit=0", "--extras=-{anonymous}", "-f-"]
+    command = [
+        "ctags",
+        "--output-format=json",
+        "--fields=+nK",
+        "--pattern-length-limit=0",
+        "--extras=-{anonymous}",
+        "-f-",
+    ]
     lines = subprocess.run([*command, source.path], capture_output=True, check=True).stdout
     kinds = FUNCTION_KINDS | ({"member"} if source.language == "python" else set())
     tags = [tag for tag in map(json.loads, lines.splitlines()) if tag.get("kind") in kinds]
     if source.language == "kotlin":  # it also takes lambdas and their parameters for methods
-        tags = [tag for tag in tags if re.search(rf"\bfun\b.*{re.escape(tag['name'])}\b", tag["pattern"])]
+        tags = [
+            tag
+            for tag in tags
+            if re.search(rf"\bfun\b.*{re.escape(tag['name'])}\b", tag["pattern"])
+        ]
     return [(tag["name"].removeprefix("operator "), tag["line"]) for tag in tags]
 
 

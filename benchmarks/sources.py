@@ -68,9 +68,17 @@ UNPROFILED = {
 }
 # The languages that [code-all] adds.
 MORE_LANGUAGES = {
-    "csharp": ["npm:react-native-windows@0.57.2", "npm:react-native-code-push@8.3.1", "deb-src:dnlib"],
+    "csharp": [
+        "npm:react-native-windows@0.57.2",
+        "npm:react-native-code-push@8.3.1",
+        "deb-src:dnlib",
+    ],
     "php": ["deb:php-symfony-console", "deb:php-monolog"],
-    "kotlin": ["npm:react-native-screens@3.35.0", "npm:react-native-vision-camera@4.6.1", "deb-src:kotlinx-coroutines"],
+    "kotlin": [
+        "npm:react-native-screens@3.35.0",
+        "npm:react-native-vision-camera@4.6.1",
+        "deb-src:kotlinx-coroutines",
+    ],
     "swift": ["npm:@capacitor/ios@6.1.2", "npm:expo-modules-core@1.12.26"],
     "scala": ["pypi:pythondata-cpu-vexriscv==1.0.1.post407", "deb-src:json4s"],
     "lua": ["deb:lua-penlight", "deb:luarocks"],

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Callable, Protocol
 
 from distil.code.languages import language_of_path
-from distil.code.parsing import Parsing
+from distil.code.parsing import Begun, Parsing, head_start
 from distil.core.archive import Archive
 from distil.core.fitting import COSTLIEST_HANDLE, Fitting, is_within
 from distil.core.limits import refusal
@@ -18,7 +18,7 @@ from distil.core.treatment import Aim, Gutter, Treatment
 from distil.credentials import holds_credentials, is_credential_path
 from distil.errors import LimitError, StoreError
 from distil.kinds import BUILT_IN, ONLY_HIDING, SHORTENING
-from distil.kinds.code import CODE, UNFOLDED
+from distil.kinds.code import CODE, UNFOLDED, expected_language
 from distil.kinds.kind import Hints, Kind
 from distil.kinds.plain import TEXT
 from distil.unwrap.document import Document, Original, Wrapping, unwrap
@@ -104,37 +104,42 @@ class Pipeline:
             outcome = TOO_SMALL
         elif reason := refusal(text):
             outcome = Unchanged(reason)
-        elif holds_credentials(text) or is_credential_path(hints.path or ""):
-            outcome = CREDENTIALS
         else:
             outcome = guarded(lambda: self._alone(original, hints, budget))
         return Digest.of(text, outcome, self.count_tokens)
 
     def _alone(self, original: Original, hints: Hints, budget: int | None) -> Outcome:
-        if self.archive.is_ours(original.text):
+        text = original.text
+        if self.archive.is_ours(text):
             return OUR_OWN
 
         def tokens(kinds: Sequence[Kind]) -> int:
             return budget or max(kind.budget_alone or kind.budget for kind in kinds)
 
         treatment = Treatment(hints, Aim.SUMMARY, tokens, budget, gutter=Gutter.THIN_IN_SKELETON)
-        outcome = self.view(
-            *read(original, hints.path, is_file=bool(hints.path or hints.language)),
-            treatment,
-            self.archive,
-        )
+        language = None if self.own_kinds else expected_language(text, hints)
+        with head_start(text, language, detail=hints.level == "names") as begun:
+            if holds_credentials(text) or is_credential_path(hints.path or ""):
+                return CREDENTIALS
+            both = read(original, hints.path, is_file=bool(hints.path or hints.language))
+            outcome = self.view(*both, treatment, self.archive, begun)
         if isinstance(outcome, View):
             self.archive.mark_as_ours(outcome.text)
         return outcome
 
     def view(
-        self, original: Original, document: Document, treatment: Treatment, keeper: Keeper
+        self,
+        original: Original,
+        document: Document,
+        treatment: Treatment,
+        keeper: Keeper,
+        begun: Begun | None = None,
     ) -> Outcome:
         """Have the original kept and give its view, if that is the smaller."""
         if not document.sections:
             return Unchanged("no text but colour codes")
         chores = _Chores(original, keeper)
-        drawing = self.draw(document, treatment, meanwhile=chores.do_early)
+        drawing = self.draw(document, treatment, chores.do_early, begun)
         kind, language, parser = drawing.kind, drawing.language, drawing.parser
         if not self._saves(chores, drawing, treatment.ceiling):
             return Unchanged("nothing worth folding", kind=kind, language=language, parser=parser)
@@ -142,7 +147,11 @@ class Pipeline:
         return View(drawing.text(chores.handle), chores.handle, kind, language, parser, *facts)
 
     def draw(
-        self, document: Document, treatment: Treatment, meanwhile: Callable[[], None] | None = None
+        self,
+        document: Document,
+        treatment: Treatment,
+        meanwhile: Callable[[], None] | None = None,
+        begun: Begun | None = None,
     ) -> Drawing:
         """A view with no handle. `meanwhile` runs while the worker parses on another core."""
         kinds: Sequence[Sequence[Kind]] = self.own_kinds, BUILT_IN
@@ -154,7 +163,7 @@ class Pipeline:
         wants_skeleton = treatment.aim is Aim.SUMMARY or treatment.prefer_skeleton
         if wants_skeleton and len(document.sections) <= _MOST_PARSED:
             summary = treatment._replace(aim=Aim.SUMMARY, excerpts=())
-            parsing = Parsing(len(document.raw), meanwhile=meanwhile)
+            parsing = Parsing(len(document.raw), meanwhile=meanwhile, begun=begun)
             try:
                 fitting = fitting_for(summary, parsing)
                 if treatment.aim is Aim.SUMMARY or fitting.kinds[0].name == CODE.name:

@@ -11,9 +11,10 @@ import marshal
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
-from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from distil.errors import WorkerError
 
@@ -32,36 +33,54 @@ _idle: dict[int, list[subprocess.Popen[bytes]]] = {}
 freed_later: list[object] = []
 
 
-def run(
-    seconds: float,
-    function: Callable[..., _Result],
-    *arguments: object,
-    meanwhile: Callable[[], None] | None = None,
-) -> _Result:
-    """Call a module-level function whose arguments and result are plain built-in values."""
-    idle = _idle.setdefault(os.getpid(), [])
-    process = _take(idle)
-    assert process.stdin and process.stdout
-    try:
-        _send(process.stdin, (seconds, function.__module__, function.__name__, arguments))
-        if meanwhile:
-            meanwhile()
-        failure, result = _receive(process.stdout)
-    except (OSError, EOFError):
-        _stop(process)
-        raise WorkerError(
-            f"it crashed or passed its limit of {seconds:.1f} CPU seconds or 1 GB"
-        ) from None
-    except BaseException:
-        _stop(process)  # an interrupted worker would give its answer to the next caller
-        raise
-    if failure or len(idle) >= MOST_IDLE:
-        _stop(process)
-    else:
-        idle.append(process)
-    if failure:
-        raise WorkerError(failure)
-    return cast(_Result, result)
+class Job(Generic[_Result]):
+    """A call of a module-level function whose arguments and result are plain built-in values.
+
+    It runs while the caller does other work. Use it in a `with` statement.
+    """
+
+    def __init__(
+        self, seconds: float, function: Callable[..., _Result], *arguments: object
+    ) -> None:
+        self._seconds = seconds
+        self._idle = _idle.setdefault(os.getpid(), [])
+        self._process: subprocess.Popen[bytes] | None = _take(self._idle)
+        assert self._process.stdin
+        try:
+            _send(self._process.stdin, (seconds, function.__module__, function.__name__, arguments))
+        except BaseException as error:
+            self.stop()
+            if not isinstance(error, OSError):  # which `result` reports
+                raise
+
+    def __enter__(self) -> Job[_Result]:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """A worker whose answer was not taken would give it to the next caller."""
+        process, self._process = self._process, None
+        if process:
+            _stop(process)
+
+    def result(self) -> _Result:
+        failure = f"it crashed or passed its limit of {self._seconds:.1f} CPU seconds or 1 GB"
+        if self._process and self._process.stdout:
+            with suppress(OSError, EOFError):
+                failure, result = _receive(self._process.stdout)
+        if failure:
+            raise WorkerError(failure)
+        if self._process and len(self._idle) < MOST_IDLE:
+            process, self._process = self._process, None
+            self._idle.append(process)
+        return cast(_Result, result)
+
+
+def run(seconds: float, function: Callable[..., _Result], *arguments: object) -> _Result:
+    with Job(seconds, function, *arguments) as job:
+        return job.result()
 
 
 def _take(idle: list[subprocess.Popen[bytes]]) -> subprocess.Popen[bytes]:
@@ -159,12 +178,11 @@ def _install_limits() -> Callable[[float], object]:
         import faulthandler
 
         return lambda seconds: faulthandler.dump_traceback_later(seconds or 1e6, exit=True)
-    import contextlib
     import resource
     import signal
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with contextlib.suppress(ValueError, OSError):  # a lower cap is in force, or macOS refuses
+    with suppress(ValueError, OSError):  # a lower cap is in force, or macOS refuses
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
     # CPU time, not the clock: a busy machine must not change what a text's view is.
     signal.signal(signal.SIGPROF, signal.SIG_DFL)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import distil
 
-SOURCE = Path(__file__).parent.parent / "distil" / "code" / "heads.py"
+SOURCE = Path(__file__).parent.parent / "distil" / "code" / "treesitter.py"
 READ_SOURCE = {
     "name": "read_source",
     "description": "Read the source file under discussion.",
@@ -23,7 +23,7 @@ def scripted_model(messages, tools):
     if not results:
         return [{"type": "tool_use", "id": "1", "name": "read_source", "input": {}}]
     if len(results) == 1:
-        arguments = {"handle": re.match(r"\[distil (\w+)", results[0])[1], "symbol": "classify"}
+        arguments = {"handle": re.match(r"\[distil (\w+)", results[0])[1], "symbol": "parse"}
         return [{"type": "tool_use", "id": "2", "name": "expand", "input": arguments}]
     return [{"type": "text", "text": f"It happens here:\n{results[1]}"}]
 
@@ -40,7 +40,7 @@ def main(model):
     distiller = distil.Distiller(store=distil.MemoryStore())
     conversation = distiller.conversation()
     tools = [READ_SOURCE, *distiller.tools("anthropic")]
-    messages = [{"role": "user", "content": "Where does this file decide what a brace opens?"}]
+    messages = [{"role": "user", "content": "Where does this file choose a grammar?"}]
     while True:
         content = model(conversation.digest_messages(messages), tools)
         messages.append({"role": "assistant", "content": content})

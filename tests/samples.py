@@ -23,6 +23,10 @@ HAS_GRAMMARS = importlib.util.find_spec("tree_sitter") is not None
 needs_grammars = pytest.mark.skipif(not HAS_GRAMMARS, reason="needs the [code] extra")
 
 
+def has_grammar(language):
+    return HAS_GRAMMARS and importlib.util.find_spec(language.grammars[0].split(":")[0]) is not None
+
+
 def read(path):
     return Path(path).read_bytes().decode()
 

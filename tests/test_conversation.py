@@ -206,7 +206,7 @@ def test_a_parse_cut_short_does_not_change_what_was_sent(distiller, monkeypatch)
         raise WorkerError("it was killed")
 
     with monkeypatch.context() as patch:
-        patch.setattr("distil.worker.run", stopped)
+        patch.setattr("distil.code.parsing.Job", stopped)
         during = distiller.digest_messages(HISTORY[:5])
     assert during[4] == HISTORY[4]
     assert distil.Distiller(store=distiller.store).digest_messages(HISTORY)[:5] == during
@@ -250,10 +250,10 @@ def test_timestamps_that_were_cut_are_never_called_shown():
 
 @pytest.mark.parametrize(
     ("command", "marker"),
-    [("tail -n +10 a.py", "...11-17"), ("tail -n 351 a.py", "line 1 is this result's first")],
+    [("tail -n +10 a.py", "...11-17"), ("tail -n 711 a.py", "line 1 is this result's first")],
 )
 def test_markers_have_the_files_numbers_or_say_that_they_do_not(command, marker):
-    assert marker in views(shell(command, window(LARGE, 10, 360)))[0]
+    assert marker in views(shell(command, window(module(80), 10, 720)))[0]
 
 
 def test_running_a_tool_changes_no_view(distiller):

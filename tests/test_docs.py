@@ -48,4 +48,4 @@ def test_the_language_table_is_complete():
 
 def test_the_agent_loop_runs():
     printed = subprocess.check_output([sys.executable, ROOT / "docs/agent_loop.py"], text=True)
-    assert "def classify(" in printed and re.search(r"Net saving: \d+ tokens", printed)
+    assert "def parse(" in printed and re.search(r"Net saving: \d+ tokens", printed)

@@ -151,8 +151,8 @@ def test_a_short_folder_never_follows_another_path():
 
 
 def test_parallel_calls_that_share_an_id_pair_in_order(distiller):
-    large = module(60)
-    steps = [shell(f"sed -n {a},{a + 299}p a.py", window(large, a, a + 299)) for a in (10, 200)]
+    large = module(120)
+    steps = [shell(f"sed -n {a},{a + 699}p a.py", window(large, a, a + 699)) for a in (10, 200)]
     messages = json.loads(json.dumps(chat(*steps)).replace("call_1", "call_0"))
     messages[1]["tool_calls"] += messages.pop(3)["tool_calls"]
     handle = validated(distiller, messages)[2]["content"][8:20]
@@ -160,7 +160,7 @@ def test_parallel_calls_that_share_an_id_pair_in_order(distiller):
 
 
 def test_bytes_are_not_lines():
-    assert "this result's first" in views(shell("tail -c +500 a.py", module(60)[499:]))[0]
+    assert "this result's first" in views(shell("tail -c +500 a.py", module(80)[499:]))[0]
 
 
 @pytest.mark.parametrize(

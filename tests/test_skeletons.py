@@ -3,7 +3,17 @@
 import os
 
 import pytest
-from samples import CASES, CORPUS, HAS_GRAMMARS, checked, module, needs_grammars, read, window
+from samples import (
+    CASES,
+    CORPUS,
+    HAS_GRAMMARS,
+    checked,
+    has_grammar,
+    module,
+    needs_grammars,
+    read,
+    window,
+)
 
 import distil
 from distil.code.languages import LANGUAGES, language_of_path
@@ -15,9 +25,10 @@ PROGRAMS = sorted(p for p in (CORPUS / "programs").rglob("*") if language_of_pat
 each_source = pytest.mark.parametrize("path", SOURCES + PROGRAMS, ids=lambda path: path.name)
 
 
-@needs_grammars
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
 def test_case_has_its_recorded_views(distiller, path):
+    if not has_grammar(language_of_path(path.name)):
+        pytest.skip("needs the [code-all] extra")
     views = "".join(
         f"===== {level}\n{checked(distiller, read(path), path=path, level=level).text}"
         for level in LEVELS
@@ -62,7 +73,9 @@ def test_the_digest_names_its_parser(distiller):
         distiller.digest(read(CASES / name), path=name).parser
         for name in ("decorated.py", "server.go", "Orders.cs")
     ]
-    grammar = ["tree-sitter", "tree-sitter", "heuristic"]
+    grammar = ["tree-sitter"] * 2 + [
+        "tree-sitter" if has_grammar(LANGUAGES["csharp"]) else "heuristic"
+    ]
     assert parsers == (grammar if HAS_GRAMMARS else ["ast", "heuristic", "heuristic"])
 
 

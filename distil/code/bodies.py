@@ -49,6 +49,10 @@ class Bodies:
         first = node.named_child(0) if node.named_child_count else None
         return first is not None and first.type.endswith("getter")
 
+    def is_absent(self, closure: Node) -> bool:
+        """As in `get;`. Where blocks have an end word, a skipped body leaves no node either."""
+        return self._blocks is Blocks.BRACES and self.of(closure) is None
+
     def value_of(self, binding: Node) -> Node | None:
         value = binding.child_by_field_name("value") or binding.child_by_field_name("right")
         last = binding.child(binding.child_count - 1)

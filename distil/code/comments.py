@@ -15,6 +15,7 @@ from distil.spans import Span
 
 PLAIN, DOC, LICENCE = range(3)
 LONGEST_DOC_LINE = 80
+_LONGEST_CLUE = 12
 _LICENCE = regex(r"[Cc]opyright|[Ll]icen[sc]e|COPYRIGHT|LICEN[SC]E|SPDX-")
 _QUOTES = regex(r"[rRuUbB]{0,2}(\"\"\"|'''|\"|')")
 _STOPS = (".", "!", "?", "\u3002")
@@ -46,8 +47,9 @@ def comment_blocks(text: str, found: Outline) -> Iterator[tuple[int, int, int]]:
     first_code = min([400, *definitions[:1]])
     find_directive = _directive(language).search
     for start, end, role in _joined(text, found, language):
-        # The line below counts too, as `import "C"` makes code of the comment above it.
-        if role != outline.DOCSTRING and find_directive("\n" + text[start : end + 12]):
+        # A line of code below counts too, as `import "C"` makes code of the comment above it.
+        below = end + _LONGEST_CLUE * text[end + 1 : end + 2].isalpha()
+        if role != outline.DOCSTRING and find_directive("\n" + text[start:below]):
             continue
         if role == outline.DOCSTRING:
             kind = DOC

@@ -15,6 +15,8 @@ _CODE_LINE = regex(
     r"\n[ \t]*([A-Za-z_@$<].{0,160}|['\"]use .*|#[a-z\[!].{0,160}|# (?:fro|inc|def).{0,40}"
     r"|//[!/] .{0,12})"
 )
+_AT_MARGIN = regex(r"\n([A-Za-z<].{0,160}|#[a-z!\[].{0,160})")
+_OPENING = 4000  # characters
 _FENCE = regex(r"^(?:```|~~~|\.\. \w+(?:-\w+)?::|#{1,3} [A-Z].*\n\n[A-Z]\w* \w+ )", re.MULTILINE)
 _FENCE_START = regex(r"\n(?:```|~~~|\.\. )")
 _SHEBANG = regex(r"#! ?/\S*?(?:/env (?:-\S+ )*|/)([a-z-]+)[\d.]*(?!\S)(?<!/env)")
@@ -57,6 +59,12 @@ def refine(language: Language, text: str) -> Language:
 def guess(text: str) -> Language | None:
     """The likeliest language, or None where too few lines look like code."""
     return _guess(text[:_SAMPLE])
+
+
+def opens_as_code(text: str) -> bool:
+    """A quick look. A diff, a search or a numbered read has no code at the margin."""
+    lines = islice(_AT_MARGIN.finditer("\n" + text[:_OPENING]), _BATCH)
+    return "\r" not in text[:_OPENING] and any(_signs()[0].match(line[1]) for line in lines)
 
 
 def by_likelihood(text: str) -> list[Language]:

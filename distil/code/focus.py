@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from distil.code import outline
-from distil.code.outline import Outline
+from distil.code.outline import Outline, Symbol
 from distil.patterns import regex
 from distil.spans import Range, join
 from distil.structure.asked import Asked, asked_hits
@@ -15,6 +17,10 @@ from distil.words import around, focus_terms, looks_like_code, positions, stem
 _NAME = regex(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
 _LARGEST_OPEN_TYPE = 6000  # characters; naming a longer class in a sentence does not open it
 _LARGEST_GUESS = 5000
+_LARGEST_OPEN_FUNCTION = 8000  # of a longer one, only the part around a line stays open
+_AROUND = 15  # lines
+_LARGEST_HELPER = 600
+_CALL = regex(r"(?<![\w$])([\w$]{3,80})\(")
 _MOST_GUESSES = 2
 _MOST_LINES = 12
 
@@ -23,10 +29,11 @@ class Focus(NamedTuple):
     text: str = ""
     exact: bool = False  # only the symbols that it names, and no guess from its other words
     question: str = ""  # the lines that have its rare words show
+    lines: Sequence[int] = ()  # counted from 0, the best first; their functions stay open
 
 
 class Wanted(NamedTuple):
-    bodies: list[Range]  # of symbols, to leave as they are
+    bodies: list[Range]  # to leave as they are, the most relevant first
     lines: list[Range]  # to show even inside a fold
     stems: list[str]  # names that hold one of these rank first
 
@@ -37,17 +44,54 @@ def name_parts(name: str) -> list[str]:
 
 def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
     named = _named(focus.text, found) if focus.text else set()
-    bodies = [found.symbols[index][:2] for index in named]
+    bodies = sorted((found.symbols[index][:2] for index in named), key=lambda r: r[1] - r[0])
     if focus.exact or not focus.text:
+        held = list(_holders(text, found, focus.lines))
+        # What is both named and pointed at comes first.
+        bodies = list(dict.fromkeys([*(body for body in held if body in bodies), *held, *bodies]))
         asked = asked_hits(text, Asked(focus.question))[:_MOST_LINES]
-        return Wanted(join(bodies), join(around(text, at) for at in asked), [])
+        lines = join(around(text, at) for at in asked)
+        return Wanted([*bodies, *_helpers(text, found, bodies)], lines, [])
     known = {name_parts(symbol.name)[-1] for symbol in found.symbols}
     words = [word for word in _NAME.findall(focus.text) if name_parts(word)[-1] not in known]
     sought = [w for w in words if looks_like_code(w) or w == focus.text.strip()][:8]
     stems = [stem(term) for term in focus_terms(focus.text)]
     hits = [at for word in sought for at in positions(text, word, _MOST_LINES)][:_MOST_LINES]
     guessed = _best_functions(text, found, sought if named else stems)
-    return Wanted(join(bodies + guessed), join(around(text, at) for at in hits), stems)
+    return Wanted(
+        list(dict.fromkeys(bodies + guessed)), join(around(text, at) for at in hits), stems
+    )
+
+
+def _holders(text: str, found: Outline, lines: Sequence[int]) -> Iterator[Range]:
+    """For each line, the function around it, or the nearest stretch of a long one."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))] if lines else []
+    folds = [s for s in found.symbols if s.kind in (outline.FUNCTION, outline.DATA) and lines]
+    for line in (line for line in lines if 0 <= line < len(starts) - 1):
+        start, end = starts[line], starts[line + 1] - 1
+        holders = [s for s in folds if s.start < end and start < s.end]
+        named = [s for s in holders if s.name and s.kind == outline.FUNCTION]
+        for symbol in (named or holders)[-1:]:
+            if symbol.end - symbol.start <= _LARGEST_OPEN_FUNCTION:
+                yield symbol[:2]
+            else:
+                below = starts[min(line + _AROUND + 1, len(starts) - 1)]
+                yield max(symbol.start, starts[max(0, line - _AROUND)]), min(symbol.end, below)
+
+
+def _helpers(text: str, found: Outline, bodies: list[Range]) -> list[Range]:
+    """The short functions that those call, where a name leaves no doubt which."""
+    by_name: dict[str, list[Symbol]] = {}
+    for symbol in found.symbols if bodies else ():
+        if symbol.kind == outline.FUNCTION and symbol.body_start < symbol.body_end:
+            by_name.setdefault(symbol.name.rpartition(".")[2], []).append(symbol)
+    called = dict.fromkeys(name for body in bodies for name in _CALL.findall(text, *body))
+    helpers = (by_name[name][0] for name in called if len(by_name.get(name, ())) == 1)
+    return [
+        helper[:2]
+        for helper in helpers
+        if helper.body_end - helper.body_start <= _LARGEST_HELPER and helper[:2] not in bodies
+    ]
 
 
 def _named(focus: str, found: Outline) -> set[int]:

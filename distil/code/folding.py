@@ -205,7 +205,7 @@ def _regions(text: str, found: Outline, level: str) -> Iterator[Span]:
             continue
         elif role == outline.VALUE and _weight(text[start:end]) >= _SMALLEST_FOLD:
             yield Span(start, end, "", FOLDED)
-        elif role == outline.IMPORT or (role == outline.DETAIL and text[start] in "@#"):
+        elif role in (outline.IMPORT, outline.DECORATOR):
             yield _removal(text, start, end - (text[end - 1] == "\n"))
         elif role == outline.DETAIL:
             yield Span(start, end)

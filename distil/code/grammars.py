@@ -12,6 +12,8 @@ from tree_sitter import Node
 from distil.code.languages.row import Language, Role
 from distil.spans import Range, gaps
 
+# Bindings older than 0.25, which Python 3.9 has, misread a token that spans a gap.
+CAN_SKIP = hasattr(tree_sitter, "QueryCursor")
 _NOWHERE = (0, 0)  # rows and columns are never read
 
 

@@ -16,7 +16,10 @@ _CONTROL = "if else for while switch catch try do finally return with function a
 _FIRST_WORD = regex(r"(?:\}\s*)?(\w+)\b(?![:.])")
 _ODD_KEY = regex(r'("{2,200}|\[[^\]]{1,200}\])\s*[:(]')
 _INNERMOST_GROUP = regex(r"\([^()]*\)")
-_CLOSURE = regex(r"(?:=>|->|\bfunction\b[^{}]{0,400}|\bfunc ?\([^{}]{0,400})\s*$")
+_CLOSURE = regex(
+    r"(?:=>|->|\bfunction\b[^{}]{0,400}|\bfunc ?\([^{}]{0,400}"
+    r"|(?:[(=,]|move) ?\|[^|]{0,200}\|)\s*$"
+)
 BOUND = regex(
     r"(?<![\w$.])([\w$.]{1,80})['\"]?\s*(?::[^=:(){}\n]{1,120})?[=:]\s*(?:async\s*)?"
     r"(?:function\b|[(<]|\w+\s*=>)"
@@ -93,7 +96,7 @@ def classify(
     if not TEST_CALL.match(head) and (match := keyword_function(language).search(head)):
         return FUNCTION, ".".join(filter(None, match.groups()))
     binds = Trait.BOUND_CLOSURES in language.traits
-    if _CLOSURE.search(head[-500:]) or head.endswith("|"):
+    if _CLOSURE.search(head[-500:]):
         if TEST_CALL.match(head) and (quote := head.find('"')) >= 0:
             title = len(head[quote:]) - len(head[quote:].lstrip('"'))
             return FUNCTION, text[start + quote + 1 : start + quote + title - 1]

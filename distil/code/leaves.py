@@ -46,7 +46,11 @@ def find_leaves(text: str, language: Language) -> Leaves:
             if run[1] and not _may_end_a_string(run[0]):
                 # Its last character stays, since a grammar may end a statement where a gap ends.
                 leaves.comments.append((start, end - 1))
-            elif not run[1] and end - start > _SMALLEST_TABLE and _is_leaf(text, start, end, language):
+            elif (
+                not run[1]
+                and end - start > _SMALLEST_TABLE
+                and _is_leaf(text, start, end, language)
+            ):
                 leaves.tables.append((start, end))
     return leaves
 

@@ -15,8 +15,9 @@ COMMENT = 0
 DOCSTRING = 1
 WRAPPED = 2  # a list of names or types that runs over several lines
 IMPORT = 3
-DETAIL = 4  # a type, default value or decorator
+DETAIL = 4  # a type or a default value
 VALUE = 5  # what a name is set to
+DECORATOR = 6
 
 SMALLEST_DATA = 100  # characters; a shorter literal says more than its marker would
 SMALLEST_ONE_LINE_DATA = 200

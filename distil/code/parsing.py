@@ -1,183 +1,87 @@
-"""Choose a parser for a text, and run it in the worker."""
+"""Have the worker outline a text, within an allowance of time."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Optional
 
-from distil import worker
-from distil.code import braces, brackets, outline, python_ast, repairs
-from distil.code.languages import LANGUAGES
-from distil.code.languages.row import Blocks, Language, Parser, Trait
-from distil.code.outline import Outline, RawOutline, Symbol
+from distil.code.languages import Language
+from distil.code.outline import Outline, Symbol
+from distil.code.outlining import Parsed, timed_outline
 from distil.errors import LimitError, WorkerError
-from distil.patterns import regex
-from distil.spans import gaps
+from distil.worker import Job
 
-# A syntax tree takes about forty times its text, so a longer text is parsed a stretch at a time.
-_STRETCH = 400_000
-_TOP_LEVEL = regex(r"\n\n(?=[A-Za-z@/#])")
-_INDENTED_START = regex(r"\n*[ \t]")
+_Arguments = tuple[str, str, bool, bool]
+# Parses that began before anything asked for them.
+Begun = dict[_Arguments, Job[tuple[Optional[Parsed], float]]]
+_as_symbol = partial(tuple.__new__, Symbol)  # twice as quick as `Symbol._make`
 
 
-_Parsed = tuple[list[outline.RawSymbol], list[outline.Region], Optional[str]]
+def _seconds_for(size: int) -> float:
+    return 1.2 + size / 2_600_000
+
+
+@contextmanager
+def head_start(text: str, language: Language | None, *, detail: bool) -> Iterator[Begun]:
+    """Parse what is likely to be code while the caller makes sure of it."""
+    begun: Begun = {}
+    with suppress(WorkerError):  # it is met again if the parse is needed
+        if language:
+            arguments = text, language.name, detail, True
+            begun[arguments] = Job(_seconds_for(len(text)), timed_outline, *arguments)
+    try:
+        yield begun
+        _discard(begun)
+    finally:
+        for job in begun.values():
+            job.stop()
+
+
+def _discard(begun: Begun) -> None:
+    """To wait for a parse is quicker than to start another worker."""
+    while begun:
+        with suppress(WorkerError), begun.popitem()[1] as job:
+            job.result()
 
 
 class Parsing:
     """The parses of one result, which share one allowance of CPU time."""
 
     def __init__(
-        self, size: int, grammars: bool = True, meanwhile: Callable[[], None] | None = None
+        self,
+        size: int,
+        grammars: bool = True,
+        meanwhile: Callable[[], None] | None = None,
+        begun: Begun | None = None,
     ) -> None:
-        self._seconds = 1.2 + size / 2_600_000
+        self._seconds = _seconds_for(size)
         self._grammars = grammars
         self._meanwhile = meanwhile  # work to do while the worker parses
+        self._begun = begun or {}
 
     def outline(self, text: str, language: Language, detail: bool = False) -> Outline | None:
         """None if the text is not that language. `detail` serves the names level."""
-        arguments = text, language.name, detail, self._grammars
         try:
-            if self._seconds <= 0:
-                raise WorkerError("it used up its time on other parts of the text")
-            found, used = worker.run(
-                self._seconds, timed_outline, *arguments, meanwhile=self._meanwhile
-            )
+            found = self._parsed((text, language.name, detail, self._grammars))
         except WorkerError as error:
             raise LimitError(f"the {language.name} parser was stopped: {error}") from error
-        self._seconds -= used
         if found is None:
             return None
         symbols, regions, parser = found
         if len(symbols) + len(regions) > 20_000 + len(text) / 50:
             raise LimitError("over the limit of one definition or comment in 50 characters")
-        return Outline(list(map(Symbol._make, symbols)), regions, language.name, parser)
+        return Outline(list(map(_as_symbol, symbols)), regions, language.name, parser)
 
-
-def timed_outline(
-    text: str, name: str, detail: bool, grammars: bool
-) -> tuple[_Parsed | None, float]:
-    """Runs in the worker."""
-    started = time.process_time()
-    return _whole_outline(text, LANGUAGES[name], detail, grammars), time.process_time() - started
-
-
-def _whole_outline(text: str, language: Language, detail: bool, grammars: bool) -> _Parsed | None:
-    source = repairs.to_ascii(text)
-    parser = Parser.GRAMMAR if grammars and _has_grammar(language) else language.fallback
-    if parser is None:  # it is code all the same, and only a budget may cut it
-        return [outline.unparsed(0, len(text))], [], None
-    symbols: list[outline.RawSymbol] = []
-    regions: list[outline.Region] = []
-    if Trait.C_SYNTAX in language.traits:
-        source, other_heads = repairs.without_preprocessor_tricks(source)
-        symbols += [outline.unparsed(*head) for head in other_heads]
-    unparsed, used = 0, parser
-    first, last = repairs.between_cut_tables(source)
-    if first >= last:
-        return None
-    for start, end in gaps([(first, last)], 0, len(text)):
-        symbols.append((start, end, text.index("\n", start), end, outline.DATA, ""))
-    for start, stretch in _stretches(source[:last], first):
-        found, lost, used = _outline(stretch, language, parser, detail)
-        found = outline.shifted(found, start) if start else found
-        symbols += found[0]
-        regions += found[1]
-        unparsed += lost
-        if unparsed > len(text) / 2:
-            return None
-    if not text.isascii():
-        symbols = [_spelled(symbol, source, text) for symbol in symbols]
-    symbols.sort(key=lambda symbol: (symbol[0], -symbol[1]))
-    return symbols, sorted(regions), used.value
-
-
-@cache
-def _has_grammar(language: Language) -> bool:
-    try:
-        for module in ("tree_sitter", *(source.split(":")[0] for source in language.grammars[:1])):
-            __import__(module)
-    except ImportError:
-        return False
-    return bool(language.grammars)
-
-
-def _stretches(source: str, start: int) -> Iterator[tuple[int, str]]:
-    while boundary := _TOP_LEVEL.search(source, start + _STRETCH):
-        yield start, source[start : boundary.end()]
-        start = boundary.end()
-    yield start, source[start:]
-
-
-def _outline(
-    text: str, language: Language, parser: Parser, detail: bool
-) -> tuple[RawOutline, int, Parser]:
-    """An outline, how much it leaves unparsed, and the parser that made it."""
-    is_window = _INDENTED_START.match(text) is not None
-    if language.fallback is not Parser.HEURISTIC:
-        if not is_window:
-            whole = _by_syntax(text, language, parser, detail)
-            if not whole[1]:
-                return (*whole, parser)
-        window = _window(text, language, parser, detail)
-        return (*(window if is_window or window[1] < whole[1] else whole), parser)
-    if parser is Parser.GRAMMAR:
-        found, unparsed = _by_syntax(text, language, parser, detail)
-        balanced = not is_window and unparsed < len(text) / 2 and text.count("{") == text.count("}")
-        if not unparsed or (balanced and text.find("{") < text.find("}")):
-            return found, unparsed, parser
-    text = repairs.without_opening_comment(text)
-    scan = brackets.scan(text, language)
-    # A grammar needs the context that a window lacks; pairs of braces do not.
-    if parser is Parser.GRAMMAR and not (scan.unmatched or is_window or unparsed > len(text) / 2):
-        return found, unparsed, parser
-    found = braces.parse(text, language, scan)
-    recognised = any(symbol[4] in (outline.FUNCTION, outline.TYPE) for symbol in found[0])
-    return found, 0 if recognised or parser is Parser.HEURISTIC else len(text), Parser.HEURISTIC
-
-
-def _by_syntax(
-    text: str, language: Language, parser: Parser, detail: bool
-) -> tuple[RawOutline, int]:
-    if parser is Parser.AST:
-        return python_ast.parse(text, detail)
-    from distil.code import treesitter  # needs the [code] extra
-
-    found = treesitter.parse(text, language, detail)
-    if found[1] and language.fallback is Parser.AST:
-        # After an open bracket a grammar may lose all the rest; `ast` says which line is wrong.
-        return max(found, python_ast.parse(text, detail), key=_functions)
-    return found
-
-
-def _functions(parsed: tuple[RawOutline, int]) -> int:
-    return sum(symbol[4] == outline.FUNCTION for symbol in parsed[0][0])
-
-
-def _window(text: str, language: Language, parser: Parser, detail: bool) -> tuple[RawOutline, int]:
-    pieces = repairs.window_pieces(text, language)
-    symbols: list[outline.RawSymbol] = []
-    regions: list[outline.Region] = []
-    unparsed = 0 if pieces else len(text)
-    for start, piece in pieces:
-        prefix = "if 1:\n" if piece[0] in " \t" and language.blocks is Blocks.INDENTED else ""
-        found, lost = _by_syntax(prefix + piece, language, parser, detail)
-        found = outline.shifted(found, start - len(prefix))
-        symbols += [symbol for symbol in found[0] if symbol[0] >= start]
-        regions += found[1]
-        unparsed += lost
-    covered = [(start, start + len(piece)) for start, piece in pieces]
-    symbols += [outline.unparsed(*gap) for gap in gaps(covered, 0, len(text))]
-    return (symbols, regions), unparsed
-
-
-def _spelled(symbol: outline.RawSymbol, source: str, text: str) -> outline.RawSymbol:
-    """Give back to a name the characters that the parser saw as `x`."""
-    if "x" not in symbol[5]:
-        return symbol
-    words = []
-    for word in symbol[5].split("."):
-        at = source.find(word, symbol[0], symbol[2])
-        words.append(text[at : at + len(word)] if at >= 0 else word)
-    return (*symbol[:5], ".".join(words))
+    def _parsed(self, arguments: _Arguments) -> Parsed | None:
+        if self._seconds <= 0:
+            raise WorkerError("it used up its time on other parts of the text")
+        begun = self._begun.pop(arguments, None) if self._begun else None
+        _discard(self._begun)
+        with begun or Job(self._seconds, timed_outline, *arguments) as job:
+            if self._meanwhile:
+                self._meanwhile()
+            found, used = job.result()
+        self._seconds -= used
+        return found

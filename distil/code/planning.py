@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cached_property
 from itertools import chain, islice
 
 from distil.code import folding, outline
 from distil.code.focus import Focus, Wanted, wanted_by
-from distil.code.languages import Language
+from distil.code.languages import LANGUAGES, Language
 from distil.code.outline import Outline, Symbol
 from distil.code.parsing import Parsing
 from distil.spans import (
@@ -42,39 +42,64 @@ def plan_code(
     text: str, language: Language, level: str, focus: Focus, parsing: Parsing
 ) -> Plan | None:
     """None if the text does not parse as the language."""
-    first = parsing.outline(text, language, detail=level == "names")
-    if first is None:
+    found = parsing.outline(text, language, detail=level == "names")
+    if found is None:
         return None
+    ladder = _Ladder(text, found, level, wanted_by(focus, text, found), parsing)
+    return Plan(Draft, ladder.within, language.name, found.parser)
 
-    @cache
-    def with_detail() -> Outline:
-        again = level != "names" and len(text) <= _LARGEST_PARSED_TWICE
-        return (again and parsing.outline(text, language, detail=True)) or first
 
-    wanted = wanted_by(focus, text, first)
+class _Ladder:
+    def __init__(
+        self, text: str, found: Outline, level: str, wanted: Wanted, parsing: Parsing
+    ) -> None:
+        self._text = text
+        self._found = found
+        self._levels = _LADDER[_LADDER.index(level) :]
+        self._wanted = wanted
+        self._parsing = parsing
+        self._rungs: dict[tuple[str, tuple[Range, ...]], Draft] = {}
 
-    @cache
-    def rung(level: str, with_bodies: bool) -> Draft:
-        found = first if level in _LADDER[:2] else with_detail()
-        kept = [*wanted.lines, *(wanted.bodies if with_bodies else ())]
-        spans = folding.skeleton(text, found, level, kept)
-        return Draft(spans, (_LOSSES[level],))
-
-    ladder = _LADDER[_LADDER.index(level) :]
-    least = sum(len(symbol.name) + 8 for symbol in first.symbols if symbol.name)
-    open_size = sum(end - start for start, end in wanted.bodies)
-    ranked = cache(lambda: list(islice(_ranked(text, first, wanted), _MOST_RANKED)))
-
-    def draft(allowance: int) -> Draft:
-        for step in ladder if least <= allowance else ():
-            # Bodies that cannot fit in any case close, so that the names at least can show.
-            candidate = rung(step, open_size <= allowance)
-            if len(text) <= allowance or _shown_size(text, candidate.spans) <= allowance:
-                return candidate
+    def within(self, allowance: int) -> Draft:
+        text, bodies = self._text, self._wanted.bodies
+        if len(text) <= allowance:
+            return self._rung(self._levels[0], tuple(bodies))
+        least = sum(len(symbol.name) + 8 for symbol in self._found.symbols if symbol.name)
+        # The best body that can fit at all is worth more than the detail of the rest.
+        best = _that_fit(bodies, allowance - least)[:1]
+        for level in self._levels if least <= allowance else ():
+            room = allowance - _shown_size(text, self._rung(level, ()).spans)
+            opened = _that_fit(bodies, room)
+            if room >= 0 and (opened[:1] == best or level == self._levels[-1]):
+                return self._rung(level, opened)
         lines = (piece for line in lines_of(text) for piece in clip(line))
-        return Draft(fold_rest(text, take(chain(ranked(), lines), allowance)))
+        return Draft(fold_rest(text, take(chain(self._ranked, lines), allowance)))
 
-    return Plan(Draft, draft, language.name, first.parser)
+    def _rung(self, level: str, bodies: tuple[Range, ...]) -> Draft:
+        if (level, bodies) not in self._rungs:
+            found = self._found if level in _LADDER[:2] else self._with_detail
+            spans = folding.skeleton(self._text, found, level, [*self._wanted.lines, *bodies])
+            self._rungs[level, bodies] = Draft(spans, (_LOSSES[level],))
+        return self._rungs[level, bodies]
+
+    @cached_property
+    def _with_detail(self) -> Outline:
+        again = self._levels[0] != "names" and len(self._text) <= _LARGEST_PARSED_TWICE
+        language = LANGUAGES[self._found.language]
+        return (again and self._parsing.outline(self._text, language, detail=True)) or self._found
+
+    @cached_property
+    def _ranked(self) -> list[Range]:
+        return list(islice(_ranked(self._text, self._found, self._wanted), _MOST_RANKED))
+
+
+def _that_fit(ranked: Sequence[Range], room: int) -> tuple[Range, ...]:
+    chosen = []
+    for start, end in ranked:
+        if end - start <= room:
+            chosen.append((start, end))
+            room -= end - start
+    return tuple(chosen)
 
 
 def _shown_size(text: str, spans: Sequence[Span]) -> int:

@@ -147,7 +147,7 @@ class _Walk:
         if node.decorator_list:
             first = self.text.rfind("@", 0, self._span(node.decorator_list[0])[0])
             if self.detail:
-                self.regions.append((first, self.text.rfind("\n", 0, start), outline.DETAIL))
+                self.regions.append((first, self.text.rfind("\n", 0, start), outline.DECORATOR))
             start = first
         kind = TYPE if isinstance(node, ast.ClassDef) else FUNCTION
         self.symbols.append((start, end, docstring_end or colon, end, kind, node.name))

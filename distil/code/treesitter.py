@@ -15,7 +15,7 @@ from tree_sitter import Node
 from distil import worker
 from distil.code import outline
 from distil.code.bodies import Bodies
-from distil.code.grammars import Grammar, load_grammar
+from distil.code.grammars import CAN_SKIP, Grammar, load_grammar
 from distil.code.languages.row import Language, Role
 from distil.code.leaves import Leaves, find_leaves, may_nest, without
 from distil.code.naming import Names, innermost_name
@@ -35,7 +35,7 @@ _REMARKS = (Role.COMMENT, Role.IMPORT, Role.IMPORT_LIST)
 
 def parse(text: str, language: Language, detail: bool) -> tuple[RawOutline, int]:
     """The outline of an ASCII text by the grammar that fits best, and how much it left unparsed."""
-    leaves = find_leaves(text, language)
+    leaves = find_leaves(text, language) if CAN_SKIP else Leaves([], [], [])
     walks = []
     for source in language.grammars:
         grammar = load_grammar(source, language)
@@ -144,7 +144,7 @@ class _Walk:
 
     def _decorator(self, node: Node) -> None:
         if self.detail:
-            self.regions.append((node.start_byte, node.end_byte, outline.DETAIL))
+            self.regions.append((node.start_byte, node.end_byte, outline.DECORATOR))
 
     def _function(self, node: Node, name: str | None = None, start: int | None = None) -> None:
         if name is None:
@@ -248,7 +248,7 @@ class _Walk:
                     pending.append(child)
 
     def _closure(self, node: Node) -> None:
-        if self._bodies.holds_accessors(node):
+        if self._bodies.holds_accessors(node) or self._bodies.is_absent(node):
             self._children(node)
             return
         named = self._names.of_closure(node)

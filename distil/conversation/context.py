@@ -15,6 +15,7 @@ from distil.conversation.contested import Version
 from distil.conversation.copies import Copies, FileCopy
 from distil.conversation.glimpses import glimpses
 from distil.conversation.interests import Interests
+from distil.conversation.leads import Leads
 from distil.patterns import regex
 from distil.view import Folded, Range, Source, View, Written
 from distil.words import file_name
@@ -53,6 +54,7 @@ class Received:
 class Context:
     def __init__(self) -> None:
         self.interests = Interests()
+        self.leads = Leads()
         self.edits_by_line = False
         self.forget()
 
@@ -128,6 +130,7 @@ class Context:
         self.notices.update((words[:20], words) for words in arrival.notices)
         received = Received(arrival.call, arrival.shown_files, rows, verbatim, had, is_whole)
         self._supersede(received)
+        self.leads.add(request, rows if is_whole else had)
         for file in (*request.files, *received.files):
             self._touched[file.base.lower()] = arrival.call.number
         if arrival.file and arrival.file_sections:

@@ -18,10 +18,11 @@ from distil.core.treatment import Aim, Excerpt, Gutter, Treatment
 from distil.kinds.code import CODE
 from distil.kinds.kind import Hints, Kind
 from distil.patterns import regex
+from distil.tokens import estimate_tokens
 from distil.unwrap.reading import has_sure_gutter
 
-LARGE_FILE = 6000  # unseen characters from which a whole-file read becomes a skeleton
-LARGE_RANGE = 250  # unseen lines from which a range is a whole-file read in effect
+LARGE_FILE = 3000  # unseen tokens from which a whole-file read becomes a skeleton
+LARGE_RANGE = 600  # unseen lines from which a range is a whole-file read in effect
 LEAST_FOR_FILE = 4000  # tokens of budget, since the agent chose to read it
 CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
 _MOST_CHANGED = 12_000  # characters; an output that has changed more is a new one
@@ -83,6 +84,7 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
         slack,
         Gutter.THIN if _thins(arrival, context, policy) else Gutter.FULL,
         prefer_skeleton=skeleton,
+        open_rows=context.leads.rows_in(arrival) if skeleton else (),
         excerpts=compared.excerpts,
         repeats=partial(references.in_itself, arrival) if is_output and refers else None,
         shorten_folders=is_output,
@@ -169,9 +171,13 @@ def _is_whole_file(arrival: Arrival, excerpts: Sequence[Excerpt]) -> bool:
     content, request = arrival.document.content, arrival.request
     known = [line or "" for e in excerpts if e.why for line in arrival.rows[e.first : e.last]]
     size = sum(len(section.text) for section in content) - sum(map(len, known)) - len(known)
-    if size < LARGE_FILE or request.action is Action.EDIT:
+    lines = sum(section.line_count for section in content) - len(known)
+    if request.action is Action.EDIT or (request.ranged and lines < LARGE_RANGE):
         return False
-    return not request.ranged or sum(s.line_count for s in content) - len(known) >= LARGE_RANGE
+    if not 2 * LARGE_FILE < size < 6 * LARGE_FILE:  # characters to a token, at least and at most
+        return size > 2 * LARGE_FILE
+    text = "".join(section.text for section in content)
+    return estimate_tokens(text) * size / len(text) >= LARGE_FILE
 
 
 def _thins(arrival: Arrival, context: Context, policy: Policy) -> bool:

@@ -48,7 +48,8 @@ def _mixture(
     above, own = 0, set(found)
     for start, end in sorted([*found, *gaps(found, 0, len(section.text))]):
         part = section.slice(start, end, above)
+        lines = [line - above for line in passage.hints.open_lines]
+        inner = replace(passage, text=part.text, hints=passage.hints._replace(open_lines=lines))
         above += part.text.count("\n")
-        inner = replace(passage, text=part.text)
         plan = kind.plan(inner) if (start, end) in own else None
         yield from [Piece(part, plan, kind)] if plan else classify(part, inner, later)

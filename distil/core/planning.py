@@ -32,7 +32,10 @@ def plan(
         if section.part == NOTICE:
             pieces.append(Piece(section, _notice(section, treatment)))
             continue
-        hints = treatment.hints._replace(path=section.path or treatment.hints.path)
+        hints = treatment.hints._replace(
+            path=section.path or treatment.hints.path,
+            open_lines=[row - section.row for row in treatment.open_rows],
+        )
         for part, excerpt in _split(section, treatment.excerpts):
             if excerpt:
                 pieces.append(_settled(part, excerpt))

@@ -47,6 +47,7 @@ class Treatment(NamedTuple):
     slack: Callable[[Kind], float] = lambda kind: 1  # times the budget, within which all shows
     gutter: Gutter = Gutter.FULL
     prefer_skeleton: bool = False  # if the result is mostly code, over the aim and the excerpts
+    open_rows: Sequence[int] = ()  # whose functions stay open in a skeleton, the best first
     excerpts: Sequence[Excerpt] = ()  # in order
     repeats: Callable[[Section], Sequence[Excerpt]] | None = None  # finds more, in whole output
     shorten_folders: bool = False  # in whole output too

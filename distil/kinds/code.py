@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from distil.code.detection import guess, refine
+from distil.code.detection import guess, opens_as_code, refine
 from distil.code.focus import Focus
 from distil.code.languages import LANGUAGES, Language, language_named, language_of_path
 from distil.code.planning import plan_code
-from distil.kinds.kind import Kind, Passage, never
+from distil.kinds.kind import Hints, Kind, Passage, never
 from distil.kinds.plain import TEXT
 from distil.patterns import regex
 from distil.spans import Plan, Range
@@ -38,13 +38,24 @@ def guessed_language(passage: Passage) -> Language | None:
     return None if has_logged_lines(sample) or is_run_report(sample) else guess(passage.text)
 
 
+def expected_language(text: str, hints: Hints) -> Language | None:
+    """Of a text that will very likely be parsed just as it is."""
+    if not opens_as_code(text):
+        return None
+    return declared_language(Passage(text, hints)) or (None if hints.path else guess(text))
+
+
+def focus_of(hints: Hints) -> Focus:
+    if hints.focus:
+        return Focus(hints.focus)
+    return Focus(hints.open_names, True, hints.asked.question, hints.open_lines)
+
+
 def _plan(passage: Passage) -> Plan | None:
     hints, parsing = passage.hints, passage.parsing
     if parsing is None:
         return None
-    focus = (
-        Focus(hints.focus) if hints.focus else Focus(hints.open_names, True, hints.asked.question)
-    )
+    focus = focus_of(hints)
     declared = declared_language(passage)
     plan = declared and plan_code(passage.text, declared, hints.level, focus, parsing)
     if plan is None and (guessed := guessed_language(passage)) and guessed != declared:

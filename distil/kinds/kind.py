@@ -29,6 +29,7 @@ class Hints(NamedTuple):
     language: Language | None = None
     level: Level = "signatures"
     open_names: str = ""  # functions whose bodies stay, where there is no focus
+    open_lines: Sequence[int] = ()  # counted from 0; so do the functions that hold these
     asked: Asked = Asked()
     is_file: bool = False  # the agent reads it as a file, and may go on to edit it
 

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
+from distil.code.cells import cell_folds
+from distil.code.languages import find_language
+from distil.code.parsing import Parsing
+from distil.errors import LimitError
+from distil.kinds.code import focus_of
 from distil.kinds.kind import Kind, Passage
 from distil.kinds.records import plan_records
+from distil.patterns import regex
 from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, count_note, even_share, line_at
 from distil.structure import json_source
 from distil.view import Folded
 
 _SHORTEST_FOLD = 12 * MARKER_CHARS
+_LANGUAGE = regex(r'"kernelspec": ?\{[^{}]{0,400}?"language": ?"([^"]{1,40})"')
 _BINARY = ('"image/', '"application/pdf')
 
 
@@ -31,7 +39,8 @@ def _plan(passage: Passage) -> Plan | None:
     if cells is None or text[cells[0] : cells[0] + 1] != "[":
         return None
     starts = [at for at in json_source.children(text, cells[0]).starts if text[at] == "{"]
-    members = [member for start in starts for member in _members(text, start)]
+    by_cell = [dict(_members(text, start)) for start in starts]
+    members = [member for cell in by_cell for member in cell.items()]
     sources = [span for key, span in members if key == "source"]
     others = [
         span for key, span in members if key != "source" and span[1] - span[0] > _SHORTEST_FOLD
@@ -39,25 +48,41 @@ def _plan(passage: Passage) -> Plan | None:
     frame = len(text) - sum(end - start for start, end in (*sources, *others))
 
     as_records = plan_records(passage)
+    skeleton = cache(lambda: _skeleton(passage, by_cell))
 
     def draft(allowance: int) -> Draft:
         room = allowance - frame - 4 * MARKER_CHARS * len(others)
         if room < 0:  # too many cells for each to have its frame
             return as_records.within(allowance)
         sizes = [end - start for start, end in sources]
-        for_each = (
-            even_share(sizes or [0], max(0, room)),
-            max(0, room - sum(sizes)) // (len(others) + 1),
-        )
-        folds = (
-            fold
-            for spans, share in zip((sources, others), for_each)
-            for span in spans
-            for fold in _folds(passage, *span, share)
-        )
+        folds = list(skeleton()) if passage.parsing or sum(sizes) > room else []
+        shown = sum(sizes) - sum(fold.end - fold.start - MARKER_CHARS for fold in folds)
+        if shown > room:
+            share = even_share(sizes, room)
+            folds = [fold for span in sources for fold in _folds(passage, *span, share)]
+        share = max(0, room - shown) // (len(others) + 1)
+        folds += (fold for span in others for fold in _folds(passage, *span, share))
         return Draft(sorted(folds, key=lambda fold: fold.start))
 
     return Plan(Draft, draft, tidy=lambda: draft(4 * len(text) * (len(others) + 1)))
+
+
+def _skeleton(passage: Passage, cells: list[dict[str, Range]]) -> list[Span]:
+    text = passage.text
+    named = _LANGUAGE.search(text)
+    language = find_language(named[1] if named else ".py")
+    code = [
+        cell["source"]
+        for cell in cells
+        if "source" in cell and text.startswith('"code"', cell.get("cell_type", (0, 0))[0])
+    ]
+    if language is None:
+        return []
+    focus = focus_of(passage.hints._replace(open_lines=()))
+    try:
+        return list(cell_folds(text, code, language, focus, passage.parsing or Parsing(len(text))))
+    except LimitError:
+        return []
 
 
 def _folds(passage: Passage, start: int, end: int, share: int) -> Iterator[Span]:

@@ -28,7 +28,7 @@ JAVA = Language(
     },
     Comments(docs=("/**",)),
     head=shared.AFTER_PARAMETERS,
-    nesting=r"new [^;{]{0,600}\)\s*\{|class |record |interface |enum ",
+    nesting="interface |" + shared.method_head("try synchronized", r"\s*(?:\{|throws )"),
     lexicon=Lexicon(_OPAQUE, type_words="record", control_words="synchronized"),
 )
 

@@ -19,3 +19,11 @@ TYPED_DECLARATION = (
     r"|\w+_t) \**\w+[(;\[ ].*[;{,)]$"
 )
 LONE_END = r"end$"
+
+
+def method_head(control_words: str, then: str) -> str:
+    """A parameter list that follows a name, and what comes after it."""
+    words = f"if for while switch catch {control_words}".split()
+    no_control = "".join(rf"(?<!\b{word} \()(?<!\b{word}\()" for word in words)
+    parameters = r"(?:[^()]|\([^()]{0,200}\)){0,400}"
+    return rf"\((?:(?<=[\w$>\]'\"]\()|(?<=\w \()){no_control}{parameters}\)(?:{then})"

@@ -5,9 +5,6 @@ from distil.code.languages.row import Comments, Language, Lexicon, Role, Trait
 
 _TSX = "tree_sitter_typescript:language_tsx"
 _FUNCTION_WORD = r"function\b[ *&]{0,4}"
-_NOT_CONTROL = "".join(
-    rf"(?<!\b{word} \()(?<!\b{word}\()" for word in ("if", "for", "while", "switch", "catch")
-)
 
 JAVASCRIPT = Language(
     "javascript",
@@ -42,8 +39,7 @@ JAVASCRIPT = Language(
     Comments(docs=("/**",), directives=r"/// <reference |/[/*]\*? @(?:jsx|flow\b|ts-nocheck)"),
     traits=(Trait.BOUND_CLOSURES,),
     head=r"\)(?:: [^\n{};=]{1,200})?(?: =>)? ?\{",
-    # The last is a method in an object or a class.
-    nesting=rf"function\b|=>|\({_NOT_CONTROL}(?:[^()]|\([^()]{{0,200}}\)){{0,400}}\)(?::|\s*\{{)",
+    nesting=r"function\b|=>|" + shared.method_head("", r":|\s*\{"),
     lexicon=Lexicon(
         (
             r"`(?:[^`\\$]|\\[\s\S]|\$\{(?:[^`{}]|`[^`]{0,400}`|\{[^{}]{0,400}\}){0,400}\}|\$)*`?",

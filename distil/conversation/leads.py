@@ -1,0 +1,100 @@
+"""Where the latest search hits, traceback frames, diffs and edits point in a file."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from distil.conversation.arrival import Arrival, Rows
+from distil.conversation.calls.paths import FileName
+from distil.conversation.calls.request import Action, Insert, Replace, Request
+from distil.conversation.glimpses import glimpses
+from distil.patterns import regex
+from distil.unwrap.document import Section
+
+_RECENT = 8  # results
+_MOST_LINES = 2000  # of one result
+_MOST_LEADS = 40  # into one file, from one result
+_SHORTEST_TEXT = 12  # characters; a shorter line tells no place
+# After a file's name, as Python, Node, Go, Java, Rust, PHP and C# spell a frame.
+_LINE_NUMBER = r"""(?:["']?,? (?:on )?line |:line |:|\()(\d{1,7})\b"""
+_PATH_END = regex(r"[\w.@+~/\\-]{0,300}$")
+
+
+class _Lead(NamedTuple):
+    number: int | None
+    text: str = ""
+
+
+class Leads:
+    def __init__(self) -> None:
+        self._recent: deque[tuple[Request, Rows]] = deque(maxlen=_RECENT)
+
+    def add(self, request: Request, shown: Rows) -> None:
+        if request.action is not Action.READ:
+            self._recent.appendleft((request, shown))
+
+    def rows_in(self, arrival: Arrival) -> list[int]:
+        """Of a result that shows files. Those of the latest result come first."""
+        rows: list[int] = []
+        for request, shown in self._recent:
+            for section in arrival.document.content[:_MOST_LEADS]:
+                if path := section.path or arrival.request.path:
+                    file = FileName.of(path)
+                    leads = [*_in_call(request, file), *_in_result(request, shown, file)]
+                    rows += _rows(leads[:_MOST_LEADS], section, arrival.rows)
+        return list(dict.fromkeys(rows))
+
+
+def _is_same(path: str, file: FileName) -> bool:
+    """Loosely, since a wrong guess only opens a function."""
+    ends = [name.path.lower().split("/")[-2:] for name in (FileName.of(path), file)]
+    return all(mine == theirs for mine, theirs in zip(*map(reversed, ends)))
+
+
+def _in_call(request: Request, file: FileName) -> Iterator[_Lead]:
+    for changed, edit in request.changes:
+        if changed is None or not _is_same(changed.path, file):
+            continue
+        if isinstance(edit, Insert):
+            yield _Lead(edit.after + 1)
+        elif isinstance(edit, Replace):  # the old lines are still there if it failed
+            for text in (edit.new, edit.old):
+                yield from (_Lead(None, line) for line in text.split("\n")[: _MOST_LEADS // 2])
+
+
+def _in_result(request: Request, shown: Rows, file: FileName) -> Iterator[_Lead]:
+    lines = [line for line in shown[:_MOST_LINES] if line]
+    naming = [line for line in lines if file.base in line]
+    is_named_by_call = file.base in request.identity
+    if request.action is Action.EDIT or not (naming or is_named_by_call):
+        return
+    for path, found in glimpses(lines).items():
+        if _is_same(path, file) if path else is_named_by_call:
+            yield from (_Lead(number, text) for number, text in found.items())
+    frame = re.compile(re.escape(file.base) + f"(?:{_LINE_NUMBER}|:)")
+    for line in naming:
+        place = frame.search(line[:1000])
+        folder = place and _PATH_END.search(line, 0, place.start())
+        if place and folder and _is_same(folder[0] + file.base, file):
+            rest = line[place.end() :]
+            if not place[1]:
+                yield _Lead(None, rest)
+            elif folder.start() or not rest.startswith(":"):  # or it was a hit, above
+                yield _Lead(int(place[1]))
+
+
+def _rows(leads: list[_Lead], section: Section, rows: Rows) -> Iterator[int]:
+    """A lead's text is surer than its number, which an edit may have moved."""
+    own = range(section.row, min(len(rows), section.row + section.line_count))
+    rows_of: dict[str, list[int]] = {}
+    for row in own if leads else ():
+        rows_of.setdefault((rows[row] or "").strip(), []).append(row)
+    for number, text in leads:
+        alike = rows_of.get(text.strip(), []) if len(text.strip()) >= _SHORTEST_TEXT else []
+        if number is None:
+            yield from alike if len(alike) == 1 else ()
+        elif (row := section.row + number - section.first_line) in own or alike:
+            yield min(alike, key=lambda other: abs(other - row), default=row)

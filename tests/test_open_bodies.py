@@ -1,0 +1,67 @@
+"""Which parts of a file a conversation shows."""
+
+import pytest
+from samples import module, numbered, ranged, shell, shows, views, window
+
+LARGE = module(60)  # `step_N` is on lines 1 + 9N to 8 + 9N
+READ = "Read", {"file_path": "/repo/src/a.py"}, numbered(LARGE)
+
+
+def opened(view, count=60):
+    return [n for n in range(count) if f"step_{n}_4 = " in view]
+
+
+def test_a_file_of_under_3000_tokens_goes_whole():
+    assert shows(views(shell("cat a.py", module(20)))[0], module(20))
+    assert opened(views(shell("cat a.py", module(30)))[0]) == []
+
+
+def test_a_chosen_range_of_470_lines_is_shown():
+    assert shows(views(ranged(LARGE, 10, 479))[0], window(LARGE, 10, 479).strip())
+
+
+LINE = window(LARGE, 65, 65)
+LEADS = {
+    "search": shell("grep -rn ' 700$' .", f"./src/a.py:65:{LINE}"),
+    "search of one file": shell("grep -n ' 700$' src/a.py", f"65:{LINE}"),
+    "search without numbers": shell("grep -r ' 700$' .", f"src/a.py:{LINE}"),
+    "search before a shift": shell("grep -rn ' 700$' .", f"./src/a.py:12:{LINE}"),
+    "python frame": shell("make", '  File "/usr/app/src/a.py", line 65, in f\nKeyError: 1\n'),
+    "other frame": shell("make", "    at f (/repo/src/a.py:65:12)\n"),
+    "diff": shell("git diff", f"--- a/src/a.py\n+++ b/src/a.py\n@@ -65 +65 @@\n-x\n+{LINE}"),
+    "edit": ("Edit", {"file_path": "src/a.py", "old_string": "x", "new_string": LINE}, "Done."),
+}
+
+
+@pytest.mark.parametrize("lead", LEADS)
+def test_a_function_that_a_recent_result_points_into_stays_open(lead):
+    assert opened(views(LEADS[lead], READ)[1]) == [7]
+
+
+def test_a_lead_into_another_file_or_long_ago_opens_nothing():
+    elsewhere = shell("make", '  File "/repo/tests/a.py", line 65, in f\n')
+    assert opened(views(elsewhere, READ)[-1]) == []
+    later = [shell(f"sleep {n}", "ok") for n in range(8)]
+    assert opened(views(LEADS["search"], *later, READ)[-1]) == []
+
+
+def test_short_helpers_of_an_open_function_stay_open():
+    text = LARGE + module(1, "long", 40)
+    text = text.replace("order.price * rate + 700", "step_20(order, long_0(order, rate))")
+    view = views(shell("cat a.py", text), task="Fix `step_7`.")[0]
+    assert opened(view) == [7, 20] and "long_0_4" not in view
+
+
+def test_a_budget_goes_to_the_latest_leads_first():
+    def frames(numbers):
+        return shell("make", "".join(f"  at f (a.py:{3 + 9 * n}:1)\n" for n in numbers))
+
+    steps = frames(range(30)), frames([50, 55]), shell("cat a.py", LARGE)
+    found = opened(views(*steps, budgets={"code": 2500})[-1])
+    assert {50, 55} < set(found) and 4 < len(found) < 20
+
+
+def test_of_a_very_long_function_only_the_part_around_a_lead_opens():
+    steps = shell("make", "  at f (a.py:200:1)\n"), shell("cat a.py", module(1, lines=400))
+    view = views(*steps)[-1]
+    assert "step_0_198 = " in view and "step_0_100 = " not in view
