@@ -1,6 +1,6 @@
 """Skeletons of real packages: tokens saved, names kept and speed, beside the peers.
 
-Needs the [code] and [bench] extras, Universal Ctags, npm and apt-get.
+Needs the [code-all] and [bench] extras, Universal Ctags, npm, and apt-get with `deb-src` on.
 """
 
 from __future__ import annotations
@@ -60,7 +60,7 @@ def score(sample: list[sources.Source], views: list[str], names: list, list_miss
     total = sum(map(len, names))
     return {
         "saved_percent": {group: saving(t["before"], t["after"]) for group, t in tokens.items()},
-        "names_kept_percent": round(100 - 100 * len(missing) / total, 2),
+        "names_kept_percent": round(100 - 100 * len(missing) / max(total, 1), 2),
         **({"names": total, "names_missing": missing} if list_missing else {}),
     }
 
@@ -103,8 +103,29 @@ def measure(packages: dict, warm_up: list[sources.Source]) -> dict:
     return results
 
 
+def measure_more(packages: dict) -> dict:
+    """Size and names alone, by package too."""
+    distiller = distil.Distiller(store=distil.MemoryStore())
+
+    def scored(some: dict) -> dict:
+        sample = sources.sample(some)
+        views = [distiller.digest(source.text, path=source.path).text for source in sample]
+        return score(sample, views, [function_names(source) for source in sample], True)
+
+    by_package = {
+        package: scored({language: [package]})["saved_percent"]["all"]
+        for language, names in packages.items()
+        for package in names
+    }
+    return {**scored(packages), "saved_percent_by_package": by_package}
+
+
 if __name__ == "__main__":
-    sets = {"packages": sources.PACKAGES, "held_out": sources.HELD_OUT}
-    others = {"packages": sources.HELD_OUT, "held_out": sources.PACKAGES}
-    measured = {name: measure(sets[name], sources.sample(others[name], 1)) for name in sets}
+    sets = {
+        "packages": (sources.PACKAGES, sources.HELD_OUT),
+        "held_out": (sources.HELD_OUT, sources.PACKAGES),
+        "unprofiled": (sources.UNPROFILED, sources.PACKAGES),
+    }
+    measured = {name: measure(own, sources.sample(other, 1)) for name, (own, other) in sets.items()}
+    measured["more_languages"] = measure_more(sources.MORE_LANGUAGES)
     peers.save("skeleton_treesitter", measured)

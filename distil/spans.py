@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Callable, NamedTuple
 
+from distil.ranges import LONGEST_LINE, Range, gaps, join, lines_of
 from distil.view import Folded, Loss, Why
-from distil.view import Range as Range
 
 MARKER_CHARS = 16  # what a marker costs, in characters of ordinary text
-LONGEST_LINE = 400  # a ranked line shows this much of itself
 
 
 class Span(NamedTuple):
@@ -62,19 +61,6 @@ def fold_lines(text: str, start: int, end: int, why: Why) -> Span:
     return Span(start, end, "", why, "\n" if text[end - 1] == "\n" else "")
 
 
-def line_at(text: str, position: int) -> Range:
-    """The line that holds a position, with its line break."""
-    return text.rfind("\n", 0, position) + 1, text.find("\n", position) + 1 or len(text)
-
-
-def lines_of(text: str, start: int = 0, end: int | None = None) -> Iterator[Range]:
-    end = len(text) if end is None else end
-    while start < end:
-        stop = text.find("\n", start, end) + 1 or end
-        yield start, stop
-        start = stop
-
-
 def clip(line: Range, longest: int = LONGEST_LINE) -> list[Range]:
     """A line, or the two ends of a long one."""
     start, end = line
@@ -97,26 +83,6 @@ def take(ranked: Iterable[Range], allowance: int) -> list[Range]:
         chosen.add(unit)
         edges.update(unit)
     return join(chosen)
-
-
-def join(ranges: Iterable[Range]) -> list[Range]:
-    joined: list[Range] = []
-    for start, end in sorted(ranges):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def gaps(kept: Iterable[Range], start: int, end: int) -> Iterator[Range]:
-    """What lies between sorted ranges."""
-    for kept_start, kept_end in kept:
-        if kept_start > start:
-            yield start, kept_start
-        start = max(start, kept_end)
-    if start < end:
-        yield start, end
 
 
 def fold_rest(

@@ -7,8 +7,7 @@ from enum import Enum
 from typing import NamedTuple, Union
 
 from distil.markers import Address
-
-Range = tuple[int, int]
+from distil.ranges import Range
 
 
 class Loss(NamedTuple):

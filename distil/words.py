@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from distil.patterns import regex
-from distil.spans import LONGEST_LINE, Range, line_at
+from distil.ranges import LONGEST_LINE, Range, line_at
 
 _WORD = regex(r"\w[\w.-]*\w|\w")
 _CAMEL = regex(r"[a-z][A-Z]")

@@ -9,7 +9,7 @@ import distil
 PACKAGE = Path(distil.__file__).parent
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "errors patterns values spans markers view tokens words worker credentials",
+    "errors patterns values ranges spans markers view tokens words worker credentials",
     "store unwrap code structure",
     "kinds",
     "core",

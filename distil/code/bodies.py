@@ -9,7 +9,7 @@ from tree_sitter import Node
 from distil.code import outline
 from distil.code.languages.row import Blocks, Language, Role
 from distil.patterns import regex
-from distil.spans import Range
+from distil.ranges import Range
 
 _EQUALS = regex(r"=>?")
 

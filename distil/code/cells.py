@@ -10,7 +10,8 @@ from distil.code.languages import Language
 from distil.code.parsing import Parsing
 from distil.code.planning import plan_code
 from distil.patterns import regex
-from distil.spans import Range, Span
+from distil.ranges import Range
+from distil.spans import Span
 
 _STRING = regex(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _LINE = regex(r'(?:[^"\\]|\\[^n])*(?:\\n|(?="))')

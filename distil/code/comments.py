@@ -23,14 +23,9 @@ _GOES_ON = regex(r"[ \t]*(?:\n[ \t]*(?:\*|//[/!]?|#|--)?[ \t]*)?[^\s*/#=~@:<-]")
 _WORDS = regex(r"(?:[\s*/#=~_!-]|<summary>(?=\s*\n))*")
 
 
-def line_comment_run(language: Language, least: int = 0) -> str:
-    """A pattern for a line comment, and at least so many more below it in the same style."""
-    return rf"({language.comments.line})[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){{{least},2000}}"
-
-
 @cache
 def _runs(language: Language) -> re.Pattern[str]:
-    return re.compile(line_comment_run(language))
+    return re.compile(language.comments.run(0))
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from distil.code import outline
 from distil.code.outline import Outline, Symbol
 from distil.patterns import regex
-from distil.spans import Range, join
+from distil.ranges import Range, join
 from distil.structure.asked import Asked, asked_hits
 from distil.words import around, focus_terms, looks_like_code, positions, stem
 

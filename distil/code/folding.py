@@ -10,7 +10,8 @@ from distil.code import comments, outline
 from distil.code.languages import LANGUAGES
 from distil.code.outline import DATA, TYPE, UNPARSED, Outline, Symbol
 from distil.patterns import regex
-from distil.spans import Range, Span, gaps, join
+from distil.ranges import Range, gaps, join
+from distil.spans import Span
 from distil.view import FOLDED, Folded
 
 BARE = "bare"  # the names level with no docs; only a budget asks for it

@@ -10,7 +10,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from distil.code.languages.row import Language, Role
-from distil.spans import Range, gaps
+from distil.ranges import Range, gaps
 
 # Bindings older than 0.25, which Python 3.9 has, misread a token that spans a gap.
 CAN_SKIP = hasattr(tree_sitter, "QueryCursor")

@@ -6,14 +6,15 @@ They are found by layout alone. The walk then confirms that the first two lie in
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from distil.code.comments import line_comment_run
 from distil.code.languages.row import Blocks, Language
+from distil.code.outline import TYPE, RawSymbol
 from distil.patterns import regex
-from distil.spans import Range, gaps
+from distil.ranges import Range, gaps, join
 
 # Characters. A shorter text is parsed whole, so that its syntax errors show. Where blocks have no
 # closers, layout is less sure.
@@ -55,6 +56,21 @@ def find_leaves(text: str, language: Language) -> Leaves:
     return leaves
 
 
+def confirmed(leaves: Leaves, symbols: list[RawSymbol]) -> Leaves:
+    """Without the bodies and tables that turned out not to fold."""
+    folds = join([symbol[2:4] for symbol in symbols if symbol[4] != TYPE])
+    starts = [start for start, _ in folds]
+
+    def folded(ranges: list[Range]) -> list[Range]:
+        return [
+            (start, end)
+            for start, end in ranges
+            if (after := bisect_right(starts, start)) and end <= folds[after - 1][1]
+        ]
+
+    return Leaves(folded(leaves.bodies), folded(leaves.tables), leaves.comments)
+
+
 def without(leaves: Leaves, text: str, language: Language) -> tuple[bytes, list[Range]]:
     """What to give a grammar, and the ranges of it to skip."""
     data, bodies = text.encode("ascii"), leaves.bodies
@@ -78,7 +94,7 @@ _compiled = cache(re.compile)
 def _runs(language: Language) -> re.Pattern[str]:
     """Of line comments, which set the first group, or of a table's rows."""
     rows = rf"{_ROW}(?:\n[ \t]*{_ROW}){{3,2000}}"
-    return re.compile(rf"\n[ \t]*(?:{line_comment_run(language, least=2)}|{rows})")
+    return re.compile(rf"\n[ \t]*(?:{language.comments.run(2)}|{rows})")
 
 
 @cache

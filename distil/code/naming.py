@@ -120,25 +120,3 @@ class Names:
 def _inner_declarator(node: Node) -> Node | None:
     inner = node.child_by_field_name("declarator")
     return node.named_children[-1] if inner is None and node.type in _DECLARATORS else inner
-
-
-def innermost_name(parameter: Node) -> tuple[int, int] | None:
-    """The span of the name, or names, in a parameter that also has a type or a default."""
-    node = parameter
-    while True:
-        names = node.children_by_field_name("name")
-        if len(names) > 1:
-            return names[0].start_byte, names[-1].end_byte
-        inner = (
-            (names[0] if names else None)
-            or node.child_by_field_name("pattern")
-            or node.child_by_field_name("declarator")
-            or node.child_by_field_name("left")
-            or (node.named_child(0) if node.type in _NAME_FIRST else None)
-        )
-        if inner is None:
-            return None if node is parameter else node.byte_range
-        node = inner
-
-
-_NAME_FIRST = ("typed_parameter", "reference_declarator")

@@ -12,7 +12,7 @@ from distil.code.languages import LANGUAGES
 from distil.code.languages.row import Blocks, Language, Parser, Trait
 from distil.code.outline import RawOutline
 from distil.patterns import regex
-from distil.spans import gaps
+from distil.ranges import gaps
 
 # A syntax tree takes about forty times its text, so a longer text is parsed a stretch at a time.
 _STRETCH = 400_000

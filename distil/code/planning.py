@@ -11,18 +11,8 @@ from distil.code.focus import Focus, Wanted, wanted_by
 from distil.code.languages import LANGUAGES, Language
 from distil.code.outline import Outline, Symbol
 from distil.code.parsing import Parsing
-from distil.spans import (
-    MARKER_CHARS,
-    Draft,
-    Plan,
-    Range,
-    Span,
-    clip,
-    fold_rest,
-    line_at,
-    lines_of,
-    take,
-)
+from distil.ranges import Range, line_at, lines_of
+from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, fold_rest, take
 from distil.view import Loss
 from distil.words import positions
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from distil.code.languages.row import Blocks, Language
 from distil.code.python_ast import STRING_OR_COMMENT
 from distil.patterns import regex
-from distil.spans import Range
+from distil.ranges import Range
 
 _SPACES = "\x00\x85\xa0\u2028\u2029\ufeff"
 _EXPORT_MACROS = [

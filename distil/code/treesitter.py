@@ -6,7 +6,6 @@ body.
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from functools import cache
 from typing import Callable
 
@@ -17,11 +16,12 @@ from distil.code import outline
 from distil.code.bodies import Bodies
 from distil.code.grammars import CAN_SKIP, Grammar, load_grammar
 from distil.code.languages.row import Language, Role
-from distil.code.leaves import Leaves, find_leaves, may_nest, without
-from distil.code.naming import Names, innermost_name
+from distil.code.leaves import Leaves, confirmed, find_leaves, may_nest, without
+from distil.code.naming import Names
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
+from distil.code.signatures import details_of
 from distil.patterns import regex
-from distil.spans import Range, join
+from distil.ranges import Range
 
 _DELIMITERS = regex(r"""\[=*\[(?=\n)|[A-Za-z%@]{0,5}#*(?:\"\"\"|'''|[\[{(\"'`/])""")
 _MAIN_GUARD = "if __name__"
@@ -40,28 +40,13 @@ def parse(text: str, language: Language, detail: bool) -> tuple[RawOutline, int]
     for source in language.grammars:
         grammar = load_grammar(source, language)
         walk = _Walk(text, language, grammar, detail).run(leaves)
-        if (confirmed := _confirmed(leaves, walk.symbols)) != leaves:
-            walk = _Walk(text, language, grammar, detail).run(confirmed)
+        if (sure := confirmed(leaves, walk.symbols)) != leaves:
+            walk = _Walk(text, language, grammar, detail).run(sure)
         walks.append(walk)
         if not walk.unparsed:
             break
     best = min(walks, key=lambda walk: walk.unparsed)
     return (best.symbols, best.regions), best.unparsed
-
-
-def _confirmed(leaves: Leaves, symbols: list[RawSymbol]) -> Leaves:
-    """Without the bodies and tables that turned out not to fold."""
-    folds = join([symbol[2:4] for symbol in symbols if symbol[4] != TYPE])
-    starts = [start for start, _ in folds]
-
-    def folded(ranges: list[Range]) -> list[Range]:
-        return [
-            (start, end)
-            for start, end in ranges
-            if (after := bisect_right(starts, start)) and end <= folds[after - 1][1]
-        ]
-
-    return Leaves(folded(leaves.bodies), folded(leaves.tables), leaves.comments)
 
 
 class _Walk:
@@ -77,9 +62,11 @@ class _Walk:
         self._names = Names(text, language, grammar.roles)
         self._bound_to = ""
         self._depth = 0
+        self._leaves: set[int] = set()  # where each skipped body starts
 
     def run(self, leaves: Leaves) -> _Walk:
         root = self.grammar.parse(*without(leaves, self.text, self.language))
+        self._leaves = {start for start, _ in leaves.bodies}
         if len(worker.freed_later) < 2:
             worker.freed_later.append(root)
         self._bodies.docstring(root)
@@ -159,13 +146,15 @@ class _Walk:
         if self.detail or self.text.find("\n", node.start_byte, body_start - 1) >= 0:
             self._long_header(node, body_start)
         if self.detail:
-            self._signature(node)
+            self.regions += details_of(node, self.text)
         if body is None:
             return
         if node.has_error:
             self._keep_errors(node, body_start)
             self._nested(body, body_start)
-        elif may_nest(self.text, body_start, body_end, self.language):
+        elif body_start not in self._leaves and may_nest(
+            self.text, body_start, body_end, self.language
+        ):
             self._nested(body, body_start)
 
     def _decorated_start(self, node: Node) -> int:
@@ -178,27 +167,6 @@ class _Walk:
         while before and self.grammar.roles.get(before.type) is Role.DECORATOR:
             start, before = before.start_byte, before.prev_named_sibling
         return start
-
-    def _signature(self, node: Node) -> None:
-        owner: Node | None = node
-        parameters = None
-        while owner and not (parameters := owner.child_by_field_name("parameters")):
-            owner = owner.child_by_field_name("declarator")
-        if parameters is None:
-            return
-        end = parameters.end_byte
-        self._wrapped(parameters)
-        if generics := node.child_by_field_name("type_parameters"):
-            self.regions.append((*generics.byte_range, outline.DETAIL))
-        for parameter in parameters.named_children:
-            if names := innermost_name(parameter):
-                before = self.text[parameter.start_byte : names[0]]
-                if before.strip("*&.: "):
-                    self.regions.append((parameter.start_byte, names[0], outline.DETAIL))
-                self.regions.append((names[1], parameter.end_byte, outline.DETAIL))
-        result = node.child_by_field_name("return_type") or node.child_by_field_name("result")
-        if result:
-            self.regions.append((end, result.end_byte, outline.DETAIL))
 
     def _long_header(self, node: Node, end: int) -> None:
         """Find the comments, decorators and wrapped lists in a signature."""
@@ -259,7 +227,7 @@ class _Walk:
             end = node.end_byte
             self.symbols.append((node.start_byte, end, end, end, FUNCTION, name))
             if self.detail:
-                self._signature(node)
+                self.regions += details_of(node, self.text)
 
     def _type(self, node: Node) -> None:
         self._holder(node, self._bodies.of_type(node))

@@ -14,9 +14,9 @@ from distil.conversation.copies import MOST_LINES, lines_in
 from distil.core.treatment import Excerpt
 from distil.markers import Address
 from distil.patterns import regex
+from distil.ranges import Range
 from distil.unwrap.document import NOTICE, Document, Section
 from distil.unwrap.notices import sentences
-from distil.view import Range
 
 Rows = list[Optional[str]]  # a result's lines; None for a notice, or for one that is left out
 

@@ -17,7 +17,8 @@ from distil.conversation.glimpses import glimpses
 from distil.conversation.interests import Interests
 from distil.conversation.leads import Leads
 from distil.patterns import regex
-from distil.view import Folded, Range, Source, View, Written
+from distil.ranges import Range
+from distil.view import Folded, Source, View, Written
 from distil.words import file_name
 
 SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to tell a place by

@@ -9,7 +9,7 @@ from itertools import chain
 from distil import markers
 from distil.conversation.calls import strings_in
 from distil.patterns import regex
-from distil.spans import line_at
+from distil.ranges import line_at
 
 _GUTTER = regex(r"^\+?[1-9]\d{0,6}\|(?![\d|]*\w+\)).*", re.MULTILINE)  # but no shell's `1|2)`
 _FIRST_CELL = regex(r"\+?(?:[\w.-]+(?: [\w.-]+)*|\"[^\"|]*\")\|(?!\||\t|  )")

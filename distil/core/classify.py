@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from distil.code.languages import suffix_of
 from distil.kinds.kind import Kind, Passage
-from distil.spans import Plan, gaps
+from distil.ranges import gaps
+from distil.spans import Plan
 from distil.unwrap.document import Section
 
 

@@ -13,7 +13,7 @@ from distil.core.symbols import find_symbol
 from distil.errors import BadRangeError, UnknownHandleError, UsageError, WorkerError
 from distil.markers import Address, parse_address
 from distil.patterns import regex
-from distil.spans import join
+from distil.ranges import join
 from distil.structure import json_source
 from distil.unwrap.document import NOTICE, Document, Original, Section, unwrap
 

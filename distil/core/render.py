@@ -9,7 +9,8 @@ from distil import markers
 from distil.core.classify import Piece
 from distil.markers import Address
 from distil.patterns import regex
-from distil.spans import Draft, Range, Span
+from distil.ranges import Range
+from distil.spans import Draft, Span
 from distil.unwrap.document import Section
 from distil.view import Folded, Hidden, Loss
 

@@ -13,7 +13,8 @@ from distil.code.planning import plan_code
 from distil.kinds.kind import Hints, Kind, Passage, never
 from distil.kinds.plain import TEXT
 from distil.patterns import regex
-from distil.spans import Plan, Range
+from distil.ranges import Range
+from distil.spans import Plan
 from distil.structure.log_signs import has_logged_lines, is_run_report
 
 _SUFFIXES = [suffix for row in LANGUAGES.values() for suffix in row.suffixes.split()]

@@ -12,19 +12,8 @@ from typing import NamedTuple
 from distil.code.detection import guess
 from distil.kinds.kind import Kind, Passage, never
 from distil.patterns import regex
-from distil.spans import (
-    MARKER_CHARS,
-    Draft,
-    Plan,
-    Range,
-    Span,
-    clip,
-    fold_rest,
-    gaps,
-    join,
-    line_at,
-    lines_of,
-)
+from distil.ranges import Range, gaps, join, line_at, lines_of
+from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, fold_rest
 from distil.structure.generated import is_generated
 from distil.view import Loss
 from distil.words import around

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from distil.kinds.kind import Kind, Passage
 from distil.kinds.prose import BODY, reading_order
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, gaps, line_at
+from distil.ranges import Range, gaps, line_at
+from distil.spans import MARKER_CHARS, Draft, Plan, Span
 from distil.view import FOLDED, Loss
 
 _OPENING = regex(

@@ -9,7 +9,8 @@ from itertools import islice
 
 from distil.kinds.kind import Kind, Passage
 from distil.patterns import regex
-from distil.spans import Plan, Range, line_at
+from distil.ranges import Range, line_at
+from distil.spans import Plan
 from distil.structure import json_source
 from distil.structure.json_drawing import JsonDrawing
 

@@ -11,7 +11,8 @@ from typing import Callable, NamedTuple
 from distil.code.languages import Language, suffix_of
 from distil.code.parsing import Parsing
 from distil.errors import UsageError
-from distil.spans import Plan, Range
+from distil.ranges import Range
+from distil.spans import Plan
 from distil.structure.asked import Asked, asked_hits
 from distil.structure.outliers import odd_lines
 from distil.values import Level, check_budget

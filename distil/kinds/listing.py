@@ -13,7 +13,8 @@ from distil.kinds.kind import Kind, Passage, never
 from distil.kinds.plain import plan_plain
 from distil.kinds.records import plan_records
 from distil.patterns import regex
-from distil.spans import Draft, Plan, Range, Span, count_note, fold_rest, gaps, lines_of, take
+from distil.ranges import Range, gaps, lines_of
+from distil.spans import Draft, Plan, Span, count_note, fold_rest, take
 from distil.structure.grouping import Group, PathLines
 from distil.structure.line_runs import path_runs
 from distil.view import Folded, Loss

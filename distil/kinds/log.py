@@ -13,7 +13,8 @@ from distil.kinds.code import declared_language, guessed_language
 from distil.kinds.kind import Kind, Passage
 from distil.kinds.prose import PROSE
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, clip, count_note, fold_lines, gaps
+from distil.ranges import Range, gaps
+from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, count_note, fold_lines
 from distil.structure.log_signs import (
     has_logged_lines,
     is_run_report,

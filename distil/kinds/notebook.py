@@ -13,7 +13,8 @@ from distil.kinds.code import focus_of
 from distil.kinds.kind import Kind, Passage
 from distil.kinds.records import plan_records
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Range, Span, count_note, even_share, line_at
+from distil.ranges import Range, line_at
+from distil.spans import MARKER_CHARS, Draft, Plan, Span, count_note, even_share
 from distil.structure import json_source
 from distil.view import Folded
 

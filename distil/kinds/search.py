@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from distil.kinds.kind import Kind, Passage, never
 from distil.patterns import regex
-from distil.spans import Plan, Range, line_at, lines_of
+from distil.ranges import Range, line_at, lines_of
+from distil.spans import Plan
 from distil.structure.grouping import Group, PathLines
 from distil.structure.line_runs import path_runs
 from distil.words import file_name

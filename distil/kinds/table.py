@@ -10,7 +10,8 @@ from functools import cache, partial
 
 from distil.kinds.kind import Kind, Passage, always
 from distil.patterns import regex
-from distil.spans import Draft, Plan, lines_of
+from distil.ranges import lines_of
+from distil.spans import Draft, Plan
 from distil.structure.log_signs import may_be_log
 from distil.structure.rows import Rows
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from distil.code.detection import guess
 from distil.kinds.kind import Kind, Passage, never
 from distil.patterns import regex
-from distil.spans import Range, gaps
+from distil.ranges import Range, gaps
 
 _PROMPT = regex(
     r"^(?:(?:\([\w.-]{1,40}\) )?(?:\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^\n$#]{0,200}[$#]"

@@ -10,7 +10,8 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, count_note, fold_lines, gaps
+from distil.ranges import gaps
+from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, count_note, fold_lines
 from distil.view import FOLDED, Folded, Loss
 from distil.words import shared_start
 

@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Union
 
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Draft, Span, count_note, even_share, gaps, listed
+from distil.ranges import gaps
+from distil.spans import MARKER_CHARS, Draft, Span, count_note, even_share, listed
 from distil.structure import json_source
 from distil.structure.json_source import Cell, Children
 from distil.structure.outliers import Odd, odd_rows, sample_order

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Callable
 
 from distil.patterns import regex
-from distil.spans import Range, line_at, lines_of
+from distil.ranges import Range, line_at, lines_of
 from distil.structure.log_signs import is_run_report
 
 _PROBES = 12

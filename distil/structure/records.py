@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import islice
 
 from distil.patterns import regex
-from distil.spans import MARKER_CHARS, Span, count_note, fold_lines, gaps, listed
+from distil.ranges import gaps
+from distil.spans import MARKER_CHARS, Span, count_note, fold_lines, listed
 from distil.structure.outliers import odd_lines
 from distil.structure.tree import Tree, opening_word
 from distil.view import Folded

@@ -6,7 +6,8 @@ import re
 import string
 
 from distil.patterns import regex
-from distil.spans import Draft, Range, Span, gaps
+from distil.ranges import Range, gaps
+from distil.spans import Draft, Span
 from distil.view import Loss
 from distil.words import shared_start
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from distil.patterns import regex
-from distil.spans import line_at
+from distil.ranges import line_at
 from distil.unwrap.notices import is_notice
 
 _NUMBERED = regex(r" {0,8}\d{1,9}(\t|\u2192| \| |\||: |:)| {1,8}\d{1,9}(  | )")

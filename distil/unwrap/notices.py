@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from distil.patterns import regex
-from distil.spans import Range, line_at
+from distil.ranges import Range, line_at
 
 LONGEST_NOTICE = 1200
 _MOST_NOTICES = 14

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from distil.patterns import regex
-from distil.spans import Range, line_at
+from distil.ranges import Range, line_at
 from distil.structure import json_source
 
 # A literal may be cut off. One in single quotes opens only where a value can.

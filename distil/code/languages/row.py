@@ -67,6 +67,10 @@ class Comments(NamedTuple):
         blocks = (rf"{start}[\s\S]*?(?:{re.escape(end)}|\Z)" for start, end in self.blocks)
         return "|".join((*blocks, rf"(?:{self.line})[^\n]*"))
 
+    def run(self, least: int) -> str:
+        """A pattern for a line comment, and at least so many more below it in the same style."""
+        return rf"({self.line})[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){{{least},2000}}"
+
 
 class Lexicon(NamedTuple):
     """For the brace heuristic, which reads windows, and whole texts where there is no grammar."""
