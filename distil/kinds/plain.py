@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from distil.kinds.kind import Kind, Passage, always
-from distil.ranges import Range
-from distil.spans import LONGEST_LINE, Draft, Plan, fold_rest, take
+from distil.ranges import LONGEST_LINE, Range
+from distil.spans import Draft, Plan, fold_rest, take
 from distil.words import around
 
 
