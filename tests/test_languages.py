@@ -141,3 +141,64 @@ def test_a_notebooks_cells_fold_as_code(distiller, indent):
     digest = checked(distiller, json.dumps({"cells": cells}, indent=indent), path="a.ipynb")
     assert [fold.name for fold in digest.folds] == ["step_0", "step_1", "later_0"]
     assert "def later_0(" in digest.text and "order.price" not in digest.text
+
+
+LOOP = "if [ -f x ]; then\n  echo found\nfi\nfor f in a b; do\n  make all install\ndone\n"
+
+
+@pytest.mark.parametrize("around", ["not ok 1\n# expected 3\n{}", "# Install\n\nRun this\n\n{}"])
+def test_text_that_quotes_shell_is_not_bash(distiller, around):
+    assert checked(distiller, around.format(LOOP) * 40).kind != "code"
+
+
+PLAIN = BODY.replace("+=", "=").replace(";", "")
+# A file's name, its text, and what its view must have.
+MUST_SHOW = [
+    ("a.cs", f"class A\n{{\n  int Total\n  {{\n  get\n  {{\n{BODY}  }}\n  }}\n}}\n", "int Total"),
+    (
+        "a.cs",
+        f"class A {{\n void a() {{\n{BODY}  int Own(int x) // why\n  {{\n{BODY}  }}\n }}\n}}\n",
+        "Own(",
+    ),
+    (
+        "a.kt",
+        f"class A {{\n  companion object {{\n  fun a() {{\n{PLAIN}  }}\n  }}\n}}\n",
+        "companion",
+    ),
+    ("a.kt", f"/**\n * Cuts /* and\n * also */ out.\n */\nfun a() {{\n{PLAIN}}}\n", "out.\n */"),
+    (
+        "a.kts",
+        f"android {{\n  minSdk = 24\n  compileSdk = 34\n}}\nfun a() {{\n{PLAIN}}}\n",
+        "minSdk",
+    ),
+    ("a.php", f"<?php\nfunction a() {{\n{BODY}}}\n// end ?><b><?= kept() ?></b>\n", "kept()"),
+    ("a.sh", f"echo '\n# a\n# b\n# c' > f\nkept() {{\n{LOOP}}}\n", "kept()"),
+    ("a.sh", f"rm a \\\n  # -v\necho b\nf() {{\n{LOOP}}}\n", "# -v\necho b"),
+    ("a.lua", f"--[===[ One.\nTwo. ]===]\nfunction a()\n{PLAIN}end\n", "One. ]===]"),
+    ("a.lua", f"---@class Config\n---@field url string\nfunction a()\n{PLAIN}end\n", "@field url"),
+    (
+        "a.rb",
+        f"class A\n  def a\n{PLAIN.replace('    ', '  ')}  end\n  def kept; end\nend\n",
+        "  def kept",
+    ),
+    (
+        "a.scala",
+        f"object A:\n  def a =\n{PLAIN}\n  /** Doc. */\n  def b =\n{PLAIN}\n",
+        "/** Doc. */",
+    ),
+    (
+        "a.swift",
+        f'    text\n    """)\n}}\nfunc kept() {{\n{PLAIN}    s("""\n    a\n    """)\n}}\n',
+        "func kept",
+    ),
+]
+
+
+@pytest.mark.parametrize("level", ["signatures", "names"])
+@pytest.mark.parametrize(("name", "text", "shown"), MUST_SHOW, ids=[case[2] for case in MUST_SHOW])
+def test_odd_syntax_hides_nothing_that_matters(distiller, name, text, shown, level):
+    if not has_grammar(language_of_path(name)):
+        pytest.skip("needs the [code-all] extra")
+    assert shown in checked(distiller, text, path=name, level=level).text
+    times = 1 if name == "a.swift" else 30  # enough for leaves to be skipped
+    assert distiller.digest(text * times, path=name, level=level).text.count(shown) == times

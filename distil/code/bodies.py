@@ -63,7 +63,8 @@ class Bodies:
         body = self.of(node)
         if body and self._blocks is Blocks.BRACES and self._text[body.end_byte - 1] == "}":
             return self._text.find("{", body.start_byte) + 1, body.end_byte - 1
-        return self.interior(node, body)
+        start, end = self.interior(node, body)
+        return start + self._text.startswith(":", start, end), end
 
     def interior(self, node: Node, body: Node | None) -> Range:
         """The span of a body without the tokens that open and close it."""
@@ -88,6 +89,11 @@ class Bodies:
             return text.find("{", start) + 1, end - 1
         if text.startswith("do", start) and text.endswith("done", 0, end):
             return start + len("do"), end - len("done")
+        for child in reversed(body.named_children) if "indent" in body.type else ():
+            if self._roles.get(child.type) is not Role.COMMENT:
+                break
+            self._regions.append((*child.byte_range, outline.COMMENT))
+            end = child.start_byte
         return start, start + len(text[start:end].rstrip())
 
     def docstring(self, body: Node) -> Node | None:

@@ -69,7 +69,10 @@ def _joined(text: str, found: Outline, language: Language) -> list[outline.Regio
         done = end - (text[end - 1] == "\n")
         if run and starts_line(text, start):
             done = max(done, run.end())
-        blocks.append((start, done, role))
+        # To cut one that code follows on its line, or that ends a continued line, would join code.
+        is_followed = run is not None and text[done : done + 1] not in "\r\n"
+        if not (is_followed or text[max(0, start - 200) : start].rstrip(" \t").endswith("\\\n")):
+            blocks.append((start, done, role))
     return blocks
 
 
@@ -115,6 +118,8 @@ def first_line_only(text: str, start: int, end: int, language: Language) -> list
     if stop - begin > LONGEST_DOC_LINE:
         space = text.rfind(" ", begin + LONGEST_DOC_LINE // 2, begin + LONGEST_DOC_LINE + 1)
         stop = space if space > 0 else begin + LONGEST_DOC_LINE
+    if inner_start == start or (closer == "*/" and "/*" in text[begin:stop]):
+        return []  # its delimiters are unknown, or would not pair where comments nest
     cuts = []
     if text.find("\n", inner_start, begin) >= 0:
         cuts.append(Span(inner_start, begin, "" if closer[:1] in ('"', "'") else " "))
@@ -123,5 +128,7 @@ def first_line_only(text: str, start: int, end: int, language: Language) -> list
         is_whole = text[begin:stop].rstrip().endswith(_STOPS) or not _GOES_ON.match(
             text, stop, inner_end
         )
-        cuts.append(Span(stop, inner_end, "\u2026" * (not is_whole) + " " * (closer == "*/")))
+        cuts.append(
+            Span(stop, inner_end, "\u2026" * (not is_whole) + " " * closer.startswith(("*", "]")))
+        )
     return cuts

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from distil.code.languages import LANGUAGES, Language
+from distil.code.languages.row import Trait
 from distil.patterns import regex
 
 _SAMPLE = 40_000  # characters
@@ -83,7 +84,10 @@ def _guess(text: str) -> Language | None:
     scores, signed_share = _scores(sample)
     if not scores or max(scores.values()) < 4 or signed_share < 0.02 or _is_document(sample):
         return None
-    return refine(LANGUAGES[max(LANGUAGES, key=lambda name: scores[name])], text)
+    best = LANGUAGES[max(LANGUAGES, key=lambda name: scores[name])]
+    if Trait.LENIENT in best.traits and not re.search(rf"\n(?:{best.definition})", sample):
+        return None
+    return refine(best, text)
 
 
 def _scores(sample: str) -> tuple[Counter[str], float]:

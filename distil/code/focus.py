@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
 
 
 def name_parts(name: str) -> list[str]:
-    return name.replace("::", ".").replace("#", ".").split(".")
+    return name.replace("::", ".").replace("#", ".").replace(":", ".").split(".")
 
 
 def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:

@@ -22,7 +22,7 @@ _SMALLEST_STRETCH = 30  # the same, for a marker that needs a line of its own
 _SHORTEST_FOLDED_LINE = 40  # characters; reading one shorter line costs less than asking for it
 _CODE_LINE = regex(r"\n[ \t]*\w(?!\w*:\n)")
 _LINE_BREAK = regex(r"\n\s*")
-_BLANK_LINES = regex(r"\n(?:[ \t]*\n)+")
+_BLANK_LINES = regex(r"\n(?<!\\\n)(?:[ \t]*\n)+")
 _LINE_END = regex(r"[ \t;,]*(?:\n|\Z)")
 
 
@@ -90,7 +90,8 @@ def _nested(symbols: list[Symbol]) -> list[list[Symbol]]:
     for index, symbol in enumerate(symbols):
         while stack and symbols[stack[-1]].body_end <= symbol.start:
             stack.pop()
-        if symbol.kind == UNPARSED or (symbol.name and symbol.kind != DATA):
+        is_inner_type = symbol.kind == TYPE and bool(stack) and symbols[stack[-1]].kind == TYPE
+        if symbol.kind == UNPARSED or is_inner_type or (symbol.name and symbol.kind != DATA):
             for parent in reversed(stack[-_DEEPEST:]):
                 if symbols[parent].body_start < symbol.end:
                     inner[parent].append(symbol)

@@ -1,6 +1,6 @@
 """Stretches that a grammar need not read: bodies with no function inside, tables, long comments.
 
-They are found by layout alone. The walk then confirms that the first two lie inside folds.
+They are found by layout alone. The walk then confirms each.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from functools import cache
 from typing import NamedTuple
 
 from distil.code.languages.row import Blocks, Language
-from distil.code.outline import TYPE, RawSymbol
 from distil.patterns import regex
 from distil.ranges import Range, gaps, join
 
@@ -44,31 +43,22 @@ def find_leaves(text: str, language: Language) -> Leaves:
     for gap in gaps(leaves.bodies, 0, len(text)):
         for run in find_runs(text, *gap):
             start, end = text.index("\n", run.start() + 1), run.end()
-            if run[1] and not _may_end_a_string(run[0]):
+            if run[1]:
                 # Its last character stays, since a grammar may end a statement where a gap ends.
                 leaves.comments.append((start, end - 1))
-            elif (
-                not run[1]
-                and end - start > _SMALLEST_TABLE
-                and _is_leaf(text, start, end, language)
-            ):
+            elif end - start > _SMALLEST_TABLE and _is_leaf(text, start, end, language):
                 leaves.tables.append((start, end))
     return leaves
 
 
-def confirmed(leaves: Leaves, symbols: list[RawSymbol]) -> Leaves:
-    """Without the bodies and tables that turned out not to fold."""
-    folds = join([symbol[2:4] for symbol in symbols if symbol[4] != TYPE])
-    starts = [start for start, _ in folds]
-
-    def folded(ranges: list[Range]) -> list[Range]:
-        return [
-            (start, end)
-            for start, end in ranges
-            if (after := bisect_right(starts, start)) and end <= folds[after - 1][1]
-        ]
-
-    return Leaves(folded(leaves.bodies), folded(leaves.tables), leaves.comments)
+def inside(ranges: list[Range], holders: list[Range]) -> list[Range]:
+    holders = join(holders) if ranges else []
+    starts = [start for start, _ in holders]
+    return [
+        (start, end)
+        for start, end in ranges
+        if (after := bisect_right(starts, start)) and end <= holders[after - 1][1]
+    ]
 
 
 def without(leaves: Leaves, text: str, language: Language) -> tuple[bytes, list[Range]]:
@@ -127,9 +117,11 @@ def _bodies(text: str, language: Language) -> Iterator[Range]:
         below = _outdent(len(indent)).search(text, start)
         end = below.start() if below else len(text)
         effort -= end - line
-        if is_indented and not text.startswith(indent, line):
+        if language.blocks is not Blocks.BRACES and text.startswith(indent, line):
+            continue  # it is no deeper than its head
+        if is_indented:
             start, end = head.end("indent"), _end_of_block(text, end, indent)
-        elif is_indented or below is None or not text.startswith(closer, below.end()):
+        elif below is None or not text.startswith(closer, below.end()):
             continue
         if end - start < _SMALLEST_BODY:
             continue
@@ -151,12 +143,6 @@ def _end_of_block(text: str, end: int, indent: str) -> int:
 
 def _is_leaf(text: str, start: int, end: int, language: Language) -> bool:
     return not may_nest(text, start, end, language) and _is_closed(text[start:end])
-
-
-def _may_end_a_string(lines: str) -> bool:
-    """Lines inside a string can look like comments."""
-    is_odd = lines.count('"') % 2 or lines.count("`") % 2
-    return bool(is_odd) or "'''" in lines or "*/" in lines or "]]" in lines or "?>" in lines
 
 
 def _is_closed(code: str) -> bool:

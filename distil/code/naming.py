@@ -18,6 +18,7 @@ TEST_CALL = regex(
 _TITLE = regex(r'\("([^"\n]{1,200})"\) ?\{')
 _NOT_FUNCTIONS = ("class", "struct", "namespace", "enum", "union")
 _LAST_WORD = regex(r"(\w+)(?:\[[^\]]{0,80}\])?\W{0,8}$")
+_AFTER_NAME = regex(r"[({]|(?<=\w)\[")
 _GENERICS = regex(r"<.*")
 _BINDINGS = (Role.BINDING, Role.MEMBER)
 _DECLARATORS = ("reference_declarator", "qualified_identifier", "parenthesized_declarator")
@@ -27,6 +28,7 @@ class Names:
     def __init__(self, text: str, language: Language, roles: Mapping[str, Role]) -> None:
         self._text = text
         self._traits = language.traits
+        self._nodes = language.nodes
         self._roles = roles
 
     def _source(self, node: Node) -> str:
@@ -38,7 +40,7 @@ class Names:
         if name := node.child_by_field_name("name"):
             receiver = node.child_by_field_name("receiver")
             owner = _LAST_WORD.search(self._source(receiver)) if receiver else None
-            own = self._source(name).strip("'\"")
+            own = self._source(name).strip("'\"`")
             return f"{owner[1]}.{own}" if owner else own.replace("::", ".").replace(":", ".")
         if Trait.C_SYNTAX in self._traits:
             return self._declared(node)
@@ -52,7 +54,7 @@ class Names:
         body = node.child_by_field_name("body")
         head = self._text[node.start_byte : body.start_byte if body else node.end_byte]
         if Trait.C_SYNTAX not in self._traits:  # `init`, `constructor`, `operator +`
-            return (head.partition("(")[0].partition("{")[0].split() or [""])[-1]
+            return (_AFTER_NAME.split(head, 1)[0].split() or [""])[-1]
         # `MACRO(name) { ... }` is a function whose declarator the grammar cannot see.
         if "(" not in head or any(word in _NOT_FUNCTIONS for word in head.split()):
             return None
@@ -80,6 +82,9 @@ class Names:
     def bound_by(self, node: Node) -> str:
         """What a binding sets. Empty if that is no short name."""
         target = node.child_by_field_name("name") or node.child_by_field_name("pattern")
+        if target is None and Role.TARGET in self._nodes:
+            named = node.named_children
+            target = next((n for n in named if self._roles.get(n.type) is Role.TARGET), None)
         for index in range(0 if target else min(4, node.named_child_count)):
             target = node.named_child(index)
             if target and target.type not in ("modifiers", "decorator", "annotation"):

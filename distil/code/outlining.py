@@ -8,7 +8,7 @@ from functools import cache
 from typing import Optional
 
 from distil.code import braces, brackets, outline, python_ast, repairs
-from distil.code.languages import LANGUAGES
+from distil.code.languages import LANGUAGES, shared
 from distil.code.languages.row import Blocks, Language, Parser, Trait
 from distil.code.outline import RawOutline
 from distil.patterns import regex
@@ -41,6 +41,10 @@ def _whole_outline(text: str, language: Language, detail: bool, grammars: bool) 
     if Trait.C_SYNTAX in language.traits:
         source, other_heads = repairs.without_preprocessor_tricks(source)
         symbols += [outline.unparsed(*head) for head in other_heads]
+    if shared.TRIPLE_QUOTED in language.lexicon.opaque and _INDENTED_START.match(source):
+        quoted = repairs.end_of_opening_string(source)
+        source = repairs.blank(source, 0, quoted)
+        symbols += [outline.unparsed(0, quoted)] if quoted else []
     unparsed, used = 0, parser
     first, last = repairs.between_cut_tables(source)
     if first >= last:

@@ -134,3 +134,11 @@ def between_cut_tables(text: str) -> Range:
     head, tail = (list(takewhile(_TABLE_ROW.match, side)) for side in (lines, lines[::-1]))
     start = len("\n".join(head)) if len(head) >= _LEAST_ROWS else 0
     return start, text.rindex("\n".join(tail[::-1])) if len(tail) >= _LEAST_ROWS else len(text)
+
+
+def end_of_opening_string(text: str) -> int:
+    """Where a string in triple quotes ends, if a window of a brace language starts inside it."""
+    first = text.find('"""')
+    above = text[: max(0, first)]
+    is_alone = first >= 0 and not above[above.rfind("\n") + 1 :].strip()
+    return first + 3 if is_alone and not above.rstrip().endswith(tuple("=(,+:>{")) else 0

@@ -15,8 +15,8 @@ from distil import worker
 from distil.code import outline
 from distil.code.bodies import Bodies
 from distil.code.grammars import CAN_SKIP, Grammar, load_grammar
-from distil.code.languages.row import Language, Role
-from distil.code.leaves import Leaves, confirmed, find_leaves, may_nest, without
+from distil.code.languages.row import Language, Role, Trait
+from distil.code.leaves import Leaves, find_leaves, inside, may_nest, without
 from distil.code.naming import Names
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
 from distil.code.signatures import details_of
@@ -28,6 +28,7 @@ _MAIN_GUARD = "if __name__"
 _NOT_PLAIN = regex(r"[({/#\n]|=>|--|type |def |class ")
 _FUNCTION_SIGN = regex(r"=>|->|\) ?\{|\{ *\n|func")
 _MOST_KEYS = 40
+_LONGEST_HEAD = 1000  # a longer one with an error has swallowed other definitions
 _DEEPEST = 150  # what is nested further, such as a very long sum, stays as it is
 _TYPES = (Role.TYPE, Role.TAGGED_TYPE)
 _REMARKS = (Role.COMMENT, Role.IMPORT, Role.IMPORT_LIST)
@@ -40,7 +41,7 @@ def parse(text: str, language: Language, detail: bool) -> tuple[RawOutline, int]
     for source in language.grammars:
         grammar = load_grammar(source, language)
         walk = _Walk(text, language, grammar, detail).run(leaves)
-        if (sure := confirmed(leaves, walk.symbols)) != leaves:
+        if (sure := walk.confirmed(leaves)) != leaves:
             walk = _Walk(text, language, grammar, detail).run(sure)
         walks.append(walk)
         if not walk.unparsed:
@@ -62,6 +63,8 @@ class _Walk:
         self._names = Names(text, language, grammar.roles)
         self._bound_to = ""
         self._depth = 0
+        self._holders = 0  # around the node that it is at
+        self._misread: list[Range] = []
         self._leaves: set[int] = set()  # where each skipped body starts
 
     def run(self, leaves: Leaves) -> _Walk:
@@ -69,9 +72,31 @@ class _Walk:
         self._leaves = {start for start, _ in leaves.bodies}
         if len(worker.freed_later) < 2:
             worker.freed_later.append(root)
+        self._root = root
         self._bodies.docstring(root)
         (self._error if root.is_error else self._children)(root)
         return self
+
+    def confirmed(self, leaves: Leaves) -> Leaves:
+        """Those that the parse bears out. Inside a function with an error, a body may be another's."""
+        folds = [symbol[2:4] for symbol in self.symbols if symbol[4] != TYPE]
+        doubtful = inside(leaves.bodies, self._misread)
+        # After a gap inside a string, code and strings change places, so no later comment is sure.
+        are_comments = all(self._ends_comment_line(start) for start, _ in leaves.comments)
+        return Leaves(
+            [body for body in inside(leaves.bodies, folds) if body not in doubtful],
+            inside(leaves.tables, folds),
+            leaves.comments if are_comments else [],
+        )
+
+    def _ends_comment_line(self, end: int) -> bool:
+        """Lines inside a string, or inside a block comment, can look like line comments."""
+        node = self._root.descendant_for_byte_range(end - 1, end)
+        for _ in range(3):
+            if node and self.grammar.roles.get(node.type) is Role.COMMENT:
+                return self.text.find("\n", node.start_byte, end) < 0
+            node = node and node.parent
+        return False
 
     def _children(self, node: Node) -> None:
         visitors = _visitors(self.grammar)
@@ -142,7 +167,10 @@ class _Walk:
         body = self._bodies.of(node)
         body_start, body_end = self._bodies.interior(node, body)
         start = self._decorated_start(node) if start is None else start
-        self.symbols.append((start, node.end_byte, body_start, body_end, FUNCTION, name))
+        # A block by indentation may take in the comments and the spaces below it.
+        is_open = body is not None and body.end_byte == node.end_byte and "indent" in body.type
+        end = body_end if is_open else node.end_byte
+        self.symbols.append((start, end, body_start, body_end, FUNCTION, name))
         if self.detail or self.text.find("\n", node.start_byte, body_start - 1) >= 0:
             self._long_header(node, body_start)
         if self.detail:
@@ -151,6 +179,9 @@ class _Walk:
             return
         if node.has_error:
             self._keep_errors(node, body_start)
+            self._misread.append((body_start + 1, body_end))
+            head = body_start - node.start_byte
+            self.unparsed += head if head > _LONGEST_HEAD else 0
             self._nested(body, body_start)
         elif body_start not in self._leaves and may_nest(
             self.text, body_start, body_end, self.language
@@ -216,10 +247,12 @@ class _Walk:
                     pending.append(child)
 
     def _closure(self, node: Node) -> None:
-        if self._bodies.holds_accessors(node) or self._bodies.is_absent(node):
+        named = self._names.of_closure(node)
+        # At the top of a build script, such blocks are its keys.
+        is_setting = Trait.TRAILING_BLOCKS in self.language.traits and not (self._holders or named)
+        if is_setting or self._bodies.holds_accessors(node) or self._bodies.is_absent(node):
             self._children(node)
             return
-        named = self._names.of_closure(node)
         self._function(node, *(named or (self._bound_to, node.start_byte)))
 
     def _prototype(self, node: Node) -> None:
@@ -246,7 +279,9 @@ class _Walk:
 
     def _children_bound_to(self, name: str, node: Node) -> None:
         outer, self._bound_to = self._bound_to, name
+        self._holders += 1
         self._children(node)
+        self._holders -= 1
         self._bound_to = outer
 
     def _alias(self, node: Node) -> None:
@@ -258,7 +293,21 @@ class _Walk:
     def _member(self, node: Node) -> None:
         start, end = node.byte_range
         if end - start >= outline.SMALLEST_DATA or not self._is_plain(start, end):
-            self._children_bound_to(self._names.bound_by(node) or self._bound_to, node)
+            known, name = len(self.symbols), self._names.bound_by(node)
+            self._children_bound_to(name or self._bound_to, node)
+            if Trait.BOUND_CLOSURES not in self.language.traits:
+                self._as_property(node, name, known)
+
+    def _as_property(self, node: Node, name: str, known: int) -> None:
+        """Accessors below a declaration are named by it, so it must show with them."""
+        own = [
+            i for i in range(known, len(self.symbols)) if self.symbols[i][4:] == (FUNCTION, name)
+        ]
+        if name and own and self.text.find("\n", node.start_byte, self.symbols[own[-1]][0]) >= 0:
+            for index in own:
+                self.symbols[index] = (*self.symbols[index][:5], "")
+            end = node.end_byte
+            self.symbols.append((node.start_byte, end, end, end, FUNCTION, name))
 
     def _binding(self, node: Node) -> None:
         known = len(self.symbols)
@@ -327,6 +376,7 @@ class _Walk:
         body = node.child_by_field_name("body") or node.child_by_field_name("consequence")
         # With an `else`, the branches often say what the module defines.
         plain = node.child_by_field_name("alternative") is None
+        plain = plain and not (body and self.text[body.start_byte] == ":")  # a template's loop
         if plain and body and not body.has_error and outline.is_large(self.text, *body.byte_range):
             start, end = self._bodies.interior(node, body)
             self.symbols.append((*node.byte_range, start, end, DATA, ""))

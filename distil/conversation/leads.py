@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from distil.conversation.arrival import Arrival, Rows
@@ -15,11 +15,15 @@ from distil.patterns import regex
 from distil.unwrap.document import Section
 
 _RECENT = 8  # results
-_MOST_LINES = 2000  # of one result
-_MOST_LEADS = 40  # into one file, from one result
+_MOST_LINES = 2000  # from each end of one result
+_MOST_FILES = 40
+_MOST_EDITED_LINES = 20
+_MOST_LEADS = 300  # into one file, from one result
 _SHORTEST_TEXT = 12  # characters; a shorter line tells no place
-# After a file's name, as Python, Node, Go, Java, Rust, PHP and C# spell a frame.
-_LINE_NUMBER = r"""(?:["']?,? (?:on )?line |:line |:|\()(\d{1,7})\b"""
+# After a file's name, as Python, Node, Go, Java, Rust, PHP, C# and shells spell a frame.
+_LINE_NUMBER = r"""(?:["']?[,:]? (?:on )?line |:line |:\[?|\()(\d{1,7})\b"""
+_BARE_HIT = regex(r"\d{1,9}([:-])")
+_HEADING = regex(r"[^\s:]{1,400}\.\w+")
 _PATH_END = regex(r"[\w.@+~/\\-]{0,300}$")
 
 
@@ -36,11 +40,15 @@ class Leads:
         if request.action is not Action.READ:
             self._recent.appendleft((request, shown))
 
+    def said(self, words: str) -> None:
+        """A user may paste a traceback."""
+        self.add(Request(), [*words.split("\n", 2 * _MOST_LINES)])
+
     def rows_in(self, arrival: Arrival) -> list[int]:
         """Of a result that shows files. Those of the latest result come first."""
         rows: list[int] = []
         for request, shown in self._recent:
-            for section in arrival.document.content[:_MOST_LEADS]:
+            for section in arrival.document.content[:_MOST_FILES]:
                 if path := section.path or arrival.request.path:
                     file = FileName.of(path)
                     leads = [*_in_call(request, file), *_in_result(request, shown, file)]
@@ -62,11 +70,12 @@ def _in_call(request: Request, file: FileName) -> Iterator[_Lead]:
             yield _Lead(edit.after + 1)
         elif isinstance(edit, Replace):  # the old lines are still there if it failed
             for text in (edit.new, edit.old):
-                yield from (_Lead(None, line) for line in text.split("\n")[: _MOST_LEADS // 2])
+                yield from (_Lead(None, line) for line in text.split("\n")[:_MOST_EDITED_LINES])
 
 
 def _in_result(request: Request, shown: Rows, file: FileName) -> Iterator[_Lead]:
-    lines = [line for line in shown[:_MOST_LINES] if line]
+    ends = shown if len(shown) <= 2 * _MOST_LINES else shown[:_MOST_LINES] + shown[-_MOST_LINES:]
+    lines = list(_with_paths(filter(None, ends)))
     naming = [line for line in lines if file.base in line]
     is_named_by_call = file.base in request.identity
     if request.action is Action.EDIT or not (naming or is_named_by_call):
@@ -80,10 +89,22 @@ def _in_result(request: Request, shown: Rows, file: FileName) -> Iterator[_Lead]
         folder = place and _PATH_END.search(line, 0, place.start())
         if place and folder and _is_same(folder[0] + file.base, file):
             rest = line[place.end() :]
+            # What is spelled as a hit was taken above.
             if not place[1]:
                 yield _Lead(None, rest)
-            elif folder.start() or not rest.startswith(":"):  # or it was a hit, above
+            elif folder.start() or not line.startswith(f"{folder[0]}{file.base}:{place[1]}:"):
                 yield _Lead(int(place[1]))
+
+
+def _with_paths(lines: Iterable[str]) -> Iterator[str]:
+    """Hits under a heading, spelled as if each named its file."""
+    heading = ""
+    for line in lines:
+        if hit := _BARE_HIT.match(line):
+            yield heading + hit[1] + line if heading else line
+        else:
+            heading = line if _HEADING.fullmatch(line) else heading * (line == "--")
+            yield line
 
 
 def _rows(leads: list[_Lead], section: Section, rows: Rows) -> Iterator[int]:

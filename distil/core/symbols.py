@@ -19,13 +19,16 @@ _MOST_RETRIED = 1_000_000  # characters, over all the languages that are tried
 
 def find_symbol(document: Document, symbol: str) -> list[Address]:
     """The lines of a definition; of each one, where a name is overloaded in one scope."""
-    wanted = _plain(symbol.strip().removesuffix("()"))
+    wanted = _plain(symbol.strip("` \t\n").removesuffix("()"))
     parsing = Parsing(len(document.raw))
     known: list[_Definition] = []
     matches: list[_Definition] = []
     for section in document.sections:
         for attempt, definitions in enumerate(_readings(section, wanted, parsing)):
             found = [pair for pair in definitions if f".{_plain(pair[0])}".endswith(f".{wanted}")]
+            # An extension is spelled after the type that it extends.
+            if not found and f" {symbol}" in section.text:
+                found = [pair for pair in definitions if pair[0] == wanted.rpartition(".")[2]]
             known += definitions if found or not attempt else []
             if found:
                 matches += found

@@ -28,7 +28,7 @@ JAVA = Language(
     },
     Comments(docs=("/**",)),
     head=shared.AFTER_PARAMETERS,
-    nesting="interface |" + shared.method_head("try synchronized", r"\s*(?:\{|throws )"),
+    nesting="interface |" + shared.method_head("try synchronized", r"\{|throws "),
     lexicon=Lexicon(_OPAQUE, type_words="record", control_words="synchronized"),
 )
 
@@ -43,6 +43,7 @@ KOTLIN = Language(
         Role.ALIAS: "type_alias",
         Role.BODY: "function_body block class_body enum_class_body",
         Role.BINDING: "property_declaration",
+        Role.TARGET: "variable_declaration",
         Role.LITERAL: "value_arguments string_literal multiline_string_literal",
         Role.IMPORT: "import",
         Role.DECORATOR: "annotation",

@@ -21,6 +21,7 @@ class Role(Enum):
     BODY = auto()  # its parent's body, in a grammar that has no `body` field
     BINDING = auto()  # sets a name to a value
     MEMBER = auto()  # sets a field
+    TARGET = auto()  # what its parent binds, in a grammar that has no `name` field
     AROUND = auto()  # may stand between a closure and what it is bound to
     LITERAL = auto()  # folds between its delimiters when large
     BARE_LITERAL = auto()  # the same, with no delimiters of its own
@@ -43,6 +44,7 @@ class Blocks(Enum):
 class Trait(Enum):
     C_SYNTAX = auto()  # a preprocessor, and `struct point` as a function's return type
     BOUND_CLOSURES = auto()  # `name = function` is a usual way to define a function
+    LENIENT = auto()  # its grammar takes almost any text, so a guess needs a definition too
     TRAILING_BLOCKS = auto()  # inside a body, `name(...) {` is a call and not a definition
 
 
@@ -60,16 +62,17 @@ class Comments(NamedTuple):
     # How a doc starts. With none, any comment right above a definition is its doc.
     docs: tuple[str, ...] = ()
     directives: str = ""  # a pattern for how those open that a compiler or a bundler reads
+    rest: str = r"[^\n]*"  # of a line comment
 
     @property
     def pattern(self) -> str:
         """For one whole comment."""
         blocks = (rf"{start}[\s\S]*?(?:{re.escape(end)}|\Z)" for start, end in self.blocks)
-        return "|".join((*blocks, rf"(?:{self.line})[^\n]*"))
+        return "|".join((*blocks, rf"(?:{self.line}){self.rest}"))
 
     def run(self, least: int) -> str:
         """A pattern for a line comment, and at least so many more below it in the same style."""
-        return rf"({self.line})[^\n]*(?:\n[ \t]*\1(?![/!\[])[^\n]*){{{least},2000}}"
+        return rf"({self.line}){self.rest}(?:\n[ \t]*\1(?![/!\[]){self.rest}){{{least},2000}}"
 
 
 class Lexicon(NamedTuple):

@@ -27,7 +27,7 @@ PYTHON = Language(
     },
     Comments("#:?", (), ("#:",), r"# (?:-\*- |coding[:=]|/// script|cython: |distutils: )"),
     Blocks.INDENTED,
-    head=r"def \w+\(.*(?:(?:(?<=[(,\[])\n|\n(?=[ \t]*[)\]])).*){0,40}:"
+    head=r"def \w+\(.{0,300}(?:(?:(?<=[(,\[])\n|\n(?=[ \t]*[)\]])).{0,300}){0,40}:"
     r"""(?:\n[ \t]*r?"{3}[^"]*(?:"(?!"")[^"]*){0,400}"{3})?(?!\s{0,200}[rRuU]?["'])""",
     nesting=r"def\s",
     fallback=Parser.AST,
@@ -60,7 +60,7 @@ RUBY = Language(
     ),
     Blocks.ENDED,
     head=r"def [^\n;]{1,200}",
-    nesting=r"""def |["'] (?:do|\{)""",
+    nesting=r"""def |["'] (?:do|\{)|<<[~-]?["']?[A-Z]""",  # a heredoc may hold an `end`
     fallback=None,
     definition=r"def [\w.]+|(?:class|module) [A-Z]",
     interpreters="ruby",
@@ -85,13 +85,17 @@ LUA = Language(
         r"|(?:[\w.]+ = function|function \w+) ?\([\w, .]*\)$|for \w+(?:, ?\w+)* in i?pairs": 4,
         shared.LONE_END: 2,
     },
-    Comments(r"--(?!\[=*\[)", ((r"--\[\[", "]]"), (r"--\[=\[", "]=]"), (r"--\[==\[", "]==]"))),
+    Comments(
+        r"--(?!\[=*\[)",
+        tuple((rf"--\[={{{level}}}\[", f"]{'=' * level}]") for level in range(6)),
+        directives=r"---@(?:class|field|alias|enum|type)\b",
+    ),
     Blocks.ENDED,
-    (Trait.BOUND_CLOSURES,),
+    (Trait.BOUND_CLOSURES, Trait.LENIENT),
     head=r"function[\w .:]{0,80}\([\w, .]{0,200}\)",
     nesting=r"function\b",
     fallback=None,
-    definition=r"(?:local )?function \w|[\w.]+ = function\b",
+    definition=r"(?:local )?function [\w.:]+ ?\(|[\w.]+ = function\b",
     interpreters="lua",
 )
 
@@ -109,10 +113,11 @@ BASH = Language(
     },
     {r"(?:fi|esac)$|(?:el)?if .*; then$|(?:for|while) .*; do$|case \S+ in$|local \w+=": 4},
     Comments("#", (), directives=r"#(?:SBATCH|PBS) "),
+    traits=(Trait.LENIENT,),
     head=r"\( ?\)\s{0,8}\{",
-    nesting=r"function |\( ?\)\s*[{(]",
+    nesting=r"function |\( ?\)\s*[{(#]",
     fallback=None,
-    definition=r"function [\w:-]+|[\w:-]+ ?\(\)",
+    definition=r"(?:function [\w:-]+(?: ?\(\))?|[\w:-]+ ?\(\))\s*\{",
     aliases="shell",
     interpreters="bash sh dash",
 )

@@ -10,6 +10,8 @@ AFTER_PARAMETERS = (
     r"\)(?:(?!\b(?:class|struct|interface|enum|record|namespace|union)\b)[\w\s,.:&<>*-]){0,120}\{"
 )
 
+_GAP = r"(?:\s|//.*\n|/\*.{0,200}?\*/){0,200}"
+
 # Signs.
 PLAIN_IMPORT = r"import [\w.]+(?: as \w+)?$"
 DOTTED_PACKAGE = r"package \w+\.[\w.]+$"
@@ -26,4 +28,4 @@ def method_head(control_words: str, then: str) -> str:
     words = f"if for while switch catch {control_words}".split()
     no_control = "".join(rf"(?<!\b{word} \()(?<!\b{word}\()" for word in words)
     parameters = r"(?:[^()]|\([^()]{0,200}\)){0,400}"
-    return rf"\((?:(?<=[\w$>\]'\"]\()|(?<=\w \()){no_control}{parameters}\)(?:{then})"
+    return rf"\((?:(?<=[\w$>\]'\"]\()|(?<=\w \()){no_control}{parameters}\){_GAP}(?:{then})"

@@ -39,7 +39,7 @@ JAVASCRIPT = Language(
     Comments(docs=("/**",), directives=r"/// <reference |/[/*]\*? @(?:jsx|flow\b|ts-nocheck)"),
     traits=(Trait.BOUND_CLOSURES,),
     head=r"\)(?:: [^\n{};=]{1,200})?(?: =>)? ?\{",
-    nesting=r"function\b|=>|" + shared.method_head("", r":|\s*\{"),
+    nesting=r"function\b|=>|" + shared.method_head("", r"(?<=\)):|\{"),
     lexicon=Lexicon(
         (
             r"`(?:[^`\\$]|\\[\s\S]|\$\{(?:[^`{}]|`[^`]{0,400}`|\{[^{}]{0,400}\}){0,400}\}|\$)*`?",
@@ -94,7 +94,7 @@ PHP = Language(
         r"<\?php|namespace \w+\\|use \w+\\|(?:public|private|protected) (?:static )?function "
         r"|\$this->": 6
     },
-    Comments(r"//|#(?!\[)", docs=("/**",)),
+    Comments(r"//|#(?!\[)", docs=("/**",), rest=r"(?:[^\n?]|\?(?!>))*"),
     traits=(Trait.BOUND_CLOSURES,),
     head=r"function\b[^{};]{0,600}\{",
     nesting=r"function\b|fn ?\(",
