@@ -6,15 +6,19 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from distil.code.languages import language_named
 from distil.conversation.conversation import Conversation
+from distil.conversation.events import Matter, Other
 from distil.conversation.policy import Policy
-from distil.conversation.providers import read_messages
+from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.providers.fields import Found
 from distil.conversation.records import Records
 from distil.conversation.tools import Provider, Toolbox
+from distil.conversation.window import ledger
+from distil.conversation.window.request import Given
 from distil.core import expansion
 from distil.core.archive import Archive
 from distil.kinds.kind import Hints, Kind
@@ -26,7 +30,7 @@ from distil.store.protocol import Store
 from distil.store.settings import open_store
 from distil.tokens import estimate_tokens
 from distil.unwrap.document import Original
-from distil.values import Digest, Level, TokenCounter
+from distil.values import Digest, Level, TokenCounter, check_window
 
 _MOST_REMEMBERED = 32  # conversations; a forgotten one is rebuilt from the store
 
@@ -92,30 +96,47 @@ class Distiller:
             conversation.said(task)
         return conversation
 
-    def digest_messages(self, messages: Iterable[Any]) -> list[Any]:
-        """A new list of the same shape, with tool results digested. Call it before each request."""
+    def digest_messages(self, messages: Iterable[Any], *, window: int | None = None) -> list[Any]:
+        """A new list of the same shape, with tool results digested. Call it before each request.
+
+        With a `window`, in tokens, old steps are compacted whenever the history would pass it.
+        """
         if isinstance(messages, (str, bytes, dict)):
             raise TypeError(f"messages must be a list, not {type(messages).__name__}")
-        listed = list(messages)
-        return self.digest_events(listed, read_messages(listed))
+        return self.digest_format(list(messages), PROVIDERS, window=window)
 
-    def digest_events(
-        self, messages: Sequence[Any], found: Iterable[Found], *, references: bool = True
+    def digest_format(
+        self,
+        messages: Sequence[Any],
+        form: Format,
+        *,
+        window: int | None = None,
+        instructions: object = None,
+        references: bool = True,
     ) -> list[Any]:
-        """`digest_messages` for another format, given its events and where each one's text is."""
-        found = list(found)
-        events = [event for event, _ in found]
+        """`digest_messages` for any format. `instructions`, sent apart, count in the window."""
+        check_window(window)
+        apart: list[Found] = (
+            [(Other(Matter.INSTRUCTIONS, instructions), (-1,))] if instructions else []
+        )
+        given = Given(messages, chain(apart, form.read(messages)), form)
         policy = self.policy if references else replace(self.policy, references=False)
         # Taking a conversation out of the list keeps two callers from ever sharing its state.
         with self._lock:
-            alike = (c for c in self._remembered if c.policy == policy and c.continues_in(events))
+            alike = (
+                c for c in self._remembered if c.policy == policy and c.continues_in(given, window)
+            )
             if known := next(alike, None):
                 self._remembered.remove(known)
         conversation = known or Conversation(self._pipeline, policy, self._records, self._tools)
-        digested = conversation.digest_events(messages, found)
+        digested = conversation.prepare(given, window)
         with self._lock:
             self._remembered = [conversation, *self._remembered[: _MOST_REMEMBERED - 1]]
         return digested
+
+    def restore(self, messages: Iterable[Any]) -> list[Any]:
+        """The whole original history, from what `digest_messages` returned for it."""
+        return ledger.restore(list(messages), self._archive, self._records)
 
     def inspect_skeleton(
         self,

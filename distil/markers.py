@@ -14,6 +14,7 @@ HANDLE = r"[0-9a-f]{12,32}"
 _ADDRESS = r"(?:\d{1,9}:\d{1,9}-\d{1,9}:\d{1,9}|\d{1,9}(?:-\d{1,9})?)(?:@\d{1,6})?"
 HEADER_START = "[distil "
 HEADER = regex(rf"\[distil ({HANDLE})(?:: [^\n]{{0,600}})?\](?=\r?\n|$)")
+COMPACTED = regex(rf"\[distil ({HANDLE}): compacted\b")
 MARKER = regex(rf"\.\.\.({_ADDRESS})(?: \(([^()\n]{{1,200}})\))?")
 LEGEND = "...A-B = folded lines"
 EXPANSION = "expanded"

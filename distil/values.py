@@ -30,6 +30,11 @@ def check_budget(budget: int | None) -> None:
         raise UsageError(f"budget must be a whole number of tokens, at least {SMALLEST_BUDGET}")
 
 
+def check_window(window: int | None) -> None:
+    if window is not None and (type(window) is not int or window < 1):
+        raise UsageError(f"window must be a whole number of tokens, not {window!r}")
+
+
 class Fold(NamedTuple):
     """Hidden lines `start` to `end`, counted from 1. `expand(handle)` returns them."""
 

@@ -195,7 +195,7 @@ def test_pydantic_ai_refers_to_nothing_before_a_compaction(distiller):
     pytest.importorskip("pydantic_ai")
     from pydantic_ai import messages as parts
 
-    from distil.integrations.pydantic_ai import _events
+    from distil.integrations.pydantic_ai import FORMAT
 
     def step(last, *before):
         tool, arguments, text = ranged(TEXT, 1, last)
@@ -203,7 +203,7 @@ def test_pydantic_ai_refers_to_nothing_before_a_compaction(distiller):
         yield parts.ModelRequest([parts.ToolReturnPart(tool, text, str(last))])
 
     history = [*step(40), *step(41), *step(42, parts.CompactionPart("A summary."))]
-    sent = distiller.digest_events(history, _events(history))
+    sent = distiller.digest_format(history, FORMAT)
     assert ["as shown" in message.parts[0].content for message in sent[1::2]] == [
         False,
         True,

@@ -28,6 +28,9 @@ LEADS = {
     "search before a shift": shell("grep -rn ' 700$' .", f"./src/a.py:12:{LINE}"),
     "python frame": shell("make", '  File "/usr/app/src/a.py", line 65, in f\nKeyError: 1\n'),
     "other frame": shell("make", "    at f (/repo/src/a.py:65:12)\n"),
+    "shell frame": shell("make", "src/a.py: line 65: no such command\n"),
+    "end of a long log": shell("make", "compiling\n" * 5000 + "  at f (src/a.py:65:1)\n"),
+    "search with headings": shell("rg -n --heading ' 700$'", f"src/a.py\n65:{LINE}"),
     "diff": shell("git diff", f"--- a/src/a.py\n+++ b/src/a.py\n@@ -65 +65 @@\n-x\n+{LINE}"),
     "edit": ("Edit", {"file_path": "src/a.py", "old_string": "x", "new_string": LINE}, "Done."),
 }

@@ -59,7 +59,7 @@ def test_anthropic(distiller):
     text, image = user["content"][0]["content"]
     assert assistant["content"] == [thinking, use] and image == IMAGE
     assert is_skeleton(text["text"]) and text["cache_control"] == {"type": "ephemeral"}
-    assert requests[1]["tools"][0]["input_schema"]["required"] == ["handle"]
+    assert requests[1]["tools"][0]["input_schema"]["required"] == []
 
 
 def test_openai_chat(distiller):

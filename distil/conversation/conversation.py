@@ -6,19 +6,19 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from distil.conversation.events import Call, Event, Result, Said
 from distil.conversation.history import History
 from distil.conversation.policy import Policy
-from distil.conversation.providers import read_messages
-from distil.conversation.providers.fields import Found, replaced
+from distil.conversation.providers import PROVIDERS
 from distil.conversation.records import Records
 from distil.conversation.savings import EXPAND_CALL_TOKENS, Savings
 from distil.conversation.tools import Toolbox
+from distil.conversation.window.request import Given
+from distil.conversation.window.window import Window
 from distil.pipeline import Pipeline
-from distil.values import Digest, check_text
+from distil.values import Digest, check_text, check_window
 
 
 class Conversation:
@@ -31,9 +31,10 @@ class Conversation:
         self._records = records
         self._tools = tools
         self._lock = threading.RLock()
-        self._new_history = partial(History, pipeline, policy, records)
-        self._history = self._new_history()
         self._opening: list[Said] = []  # what it was told before any message, such as the task
+        self._parts = pipeline, policy, records, tools
+        self._plain = self._new_history()
+        self._window: Window | None = None
         self._expansions: Counter[str] = Counter()
         self.policy = policy
 
@@ -61,40 +62,51 @@ class Conversation:
             self._history.forget()
 
     def call_tool(self, name: str, arguments: object) -> str:
-        """`Distiller.call_tool`, counted in `savings`."""
-        text = self._tools.call(name, arguments)
+        """`Distiller.call_tool`, counted in `savings`. A search covers this conversation."""
+        with self._lock:
+            compacted = self._window.places() if self._window else []
+        text = self._tools.call(name, arguments, compacted)
         with self._lock:
             self._expansions[text] += name.endswith("expand")
         return text
 
-    def digest_messages(self, messages: Sequence[Any]) -> list[Any]:
-        """The whole history, with its tool results digested. Only new messages cost any work."""
-        return self.digest_events(messages, list(read_messages(messages)))
+    def digest_messages(self, messages: Sequence[Any], *, window: int | None = None) -> list[Any]:
+        """The whole history, with its tool results digested. Only new messages cost any work.
 
-    def digest_events(self, messages: Sequence[Any], found: Sequence[Found]) -> list[Any]:
-        events = [event for event, _ in found]
+        With a `window`, in tokens, old steps are compacted whenever the history would pass it.
+        """
+        check_window(window)
+        return self.prepare(Given(messages, PROVIDERS.read(messages), PROVIDERS), window)
+
+    def prepare(self, given: Given, window: int | None) -> list[Any]:
         with self._lock:
-            if not self.continues_in(events):
-                self._start_again()
+            if not self.continues_in(given, window):
+                self._plain = self._new_history()
+                self._window = Window(window, self._new_history, *self._parts) if window else None
                 self._expansions = Counter()
-            before = self._history.sent
-            texts = self._history.extend_in_batch(events)
+            if self._window:
+                return self._window.prepare(given)
+            before = self._plain.sent
+            texts = self._plain.extend_in_batch(given.events)
             if texts is None:  # each result then finds out for itself whether it can be stored
-                self._start_again()
-                texts = self._history.extend_to(_as_sent(events, before))
-        digested = list(messages)
-        for (event, (index, *place)), text in zip(found, texts):
-            if isinstance(event, Result) and text is not None and text != event.text:
-                digested[int(index)] = replaced(digested[int(index)], tuple(place), text)
-        return digested
+                self._plain = self._new_history()
+                texts = self._plain.extend_to(_as_sent(given.events, before))
+        return given.with_results(texts)
 
-    def _start_again(self) -> None:
-        self._history = self._new_history()
+    def continues_in(self, given: Given, window: int | None) -> bool:
+        if self._window:
+            return window == self._window.size and self._window.continues_in(given)
+        return window is None and self._plain.continues_in(given.events)
+
+    def _new_history(self) -> History:
+        history = History(*self._parts[:3])
         for said in self._opening:
-            self._history.said(said)
+            history.said(said)
+        return history
 
-    def continues_in(self, events: Sequence[Event]) -> bool:
-        return self._history.continues_in(events)
+    @property
+    def _history(self) -> History:
+        return self._window.history if self._window else self._plain
 
     @property
     def savings(self) -> Savings:

@@ -50,7 +50,7 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     again = not forced and _asks_again(arrival, context)
     refers = policy.references and arrival.is_first and not again
     compared = _compare(arrival, context, policy, refers=refers)
-    is_chosen = _is_instructions(request.path) or bool(_SKILL.search(arrival.call.tool))
+    is_chosen = is_instructions(arrival)
     held = again or policy.hide_nothing or is_chosen or _asks_for_hidden(arrival, context)
     may_hide = not compared.is_update and (forced or not held)
     large = forced or _is_whole_file(arrival, compared.excerpts)
@@ -95,8 +95,12 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     )
 
 
+def is_instructions(arrival: Arrival) -> bool:
+    return _holds_instructions(arrival.request.path) or bool(_SKILL.search(arrival.call.tool))
+
+
 @lru_cache(maxsize=64)
-def _is_instructions(path: str | None) -> bool:
+def _holds_instructions(path: str | None) -> bool:
     return bool(path and _INSTRUCTIONS.search(path.replace("\\", "/")))
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple, Union
+from typing import Any, NamedTuple, Union
 
 
 class Caller(Enum):
@@ -38,3 +39,23 @@ class Landmark(Enum):
 
 
 Event = Union[Said, Call, Result, Landmark]
+
+
+class Matter(Enum):
+    INSTRUCTIONS = auto()  # harnesses rewrite these on every turn
+    USERS = auto()  # such as an image that the user gave
+    MODELS = auto()
+    TOOLS = auto()  # of a result
+    BOUND_REASONING = auto()  # its signature covers every earlier message
+    SIGNATURE = auto()  # the rest of its turn must go back as it came
+
+
+@dataclass(frozen=True)
+class Other:
+    """Whatever else a message holds. Only a window heeds it."""
+
+    matter: Matter
+    value: Any = field(default=None, compare=False)
+
+
+Part = Union[Event, Other]

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from distil.conversation.batch import Batch
-from distil.conversation.calls.pairing import Pairing
+from distil.conversation.calls.pairing import Asked, Pairing
 from distil.conversation.calls.request import Action
 from distil.conversation.context import Context
 from distil.conversation.events import Call, Caller, Event, Landmark, Result, Said
 from distil.conversation.keys import Keys
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
-from distil.conversation.sending import Sender
+from distil.conversation.sending import Sender, Sent
 from distil.pipeline import Pipeline
 from distil.values import Digest
 
@@ -28,7 +28,8 @@ class History:
         self._context = Context()
         self._sender = Sender(pipeline, policy, records, self._context, self._keys)
         self._log: list[tuple[Event, str | None]] = []  # each event, and the text sent for it
-        self._in_doubt = False
+        self._has_faulted = False
+        self.is_in_doubt = False
         self.digests: list[Digest] = []
         self.expansions: Counter[str] = Counter()
 
@@ -46,47 +47,71 @@ class History:
 
     def continues_in(self, events: Sequence[Event]) -> bool:
         """Whether the events start with those taken so far, with results as originals or views."""
-        if self._in_doubt or len(events) < len(self._log):
+        if self.is_in_doubt or len(events) < len(self._log):
             return False
         return all(
             new == old or (isinstance(old, Result) and new == old._replace(text=sent or ""))
             for new, (old, sent) in zip(events, self._log)
         )
 
+    def begin(self, batch: Batch | None) -> None:
+        """What it stores until `end` waits in the batch, if there is one."""
+        self._sender.batch, self._has_faulted = batch, False
+
+    def end(self) -> None:
+        self._sender.batch = None
+        self._records.flush()
+
     def extend_in_batch(self, events: Sequence[Event]) -> list[str | None] | None:
         """As `extend_to`, with one write. None if that fails, after which this history is void."""
-        batch = self._sender.batch = Batch(self._archive)
-        try:
-            texts = self.extend_to(events)
-        finally:
-            self._sender.batch = None
+        batch = Batch(self._archive)
+        texts = self.extend_to(events, batch)
         batch.flush(sync=True)
-        self._in_doubt |= batch.has_failed
+        self.is_in_doubt |= batch.has_failed
         return None if batch.has_failed else texts
 
-    def extend_to(self, events: Sequence[Event]) -> list[str | None]:
+    def extend_to(self, events: Sequence[Event], batch: Batch | None = None) -> list[str | None]:
         """The text to send for each event that is a result."""
-        self.renew()
-        faulted = False
-        for event in events[len(self._log) :]:
-            if isinstance(event, Result):
-                faulted |= self.answer(event).fault
-            else:
-                self.take(event)
-            # The model has answered that result, so a record that we could not read may exist.
-            self._in_doubt |= faulted and isinstance(event, Call)
-        self._records.flush()
+        self.begin(batch)
+        try:
+            self.renew()
+            for event in events[len(self._log) :]:
+                self.follow(event)
+        finally:
+            self.end()
         return self.sent
+
+    def follow(self, event: Event) -> Asked | Sent | None:
+        """Take the next event. For a call, how it was read; for a result, what is sent."""
+        if isinstance(event, Result):
+            return self._answer(event)[0]
+        # The model has answered a result for which a record that we could not read may exist.
+        self.is_in_doubt |= self._has_faulted and isinstance(event, Call)
+        return self.take(event)
+
+    def repeat(self, event: Event) -> Asked | Sent | None:
+        """Follow an event as it was sent. Only a view whose source has gone is made again."""
+        self._sender.repeats_itself = True
+        try:
+            return self.follow(event)
+        finally:
+            self._sender.repeats_itself = False
+
+    def names_in_play(self) -> list[str]:
+        return self._context.interests.names().split()[1:]
 
     def said(self, said: Said) -> None:
         self._context.interests.said(said)
+        if said.by_user:
+            self._context.leads.said(said.text)
         self._keys.extend(said.text, str(said.by_user))
 
     def forget(self) -> None:
         self._context.forget()
         self._keys.extend("forget")
 
-    def take(self, event: Said | Call | Landmark) -> None:
+    def take(self, event: Said | Call | Landmark) -> Asked | None:
+        asked = None
         if isinstance(event, Said):
             self.said(event)
         elif isinstance(event, Call):
@@ -94,15 +119,19 @@ class History:
             self._keys.called(event, asked)
             self._context.interests.called(asked.request)
             self._context.edits_by_line |= asked.request.edits_by_line
-            event = event._replace(arguments=_snapshot(event.arguments))
+            event = event._replace(arguments=snapshot(event.arguments))
         else:
             self._keys.note(event.name)
             self._calls.count += event is Landmark.OTHER_CALL
             if event is Landmark.COMPACTION:
                 self._context.forget()
         self._log.append((event, None))
+        return asked
 
     def answer(self, result: Result) -> Digest:
+        return self._answer(result)[1]
+
+    def _answer(self, result: Result) -> tuple[Sent, Digest]:
         call, is_first = self._calls.answered(result)
         for unanswered in self._calls.passed_over(call):
             self._context.lose_track(unanswered)
@@ -116,14 +145,15 @@ class History:
             self.expansions[digest.text] += call.tool.endswith("expand")
         elif call.caller is not Caller.PROGRAM:
             self.digests.append(digest)
-        return digest
+        self._has_faulted |= digest.fault
+        return sent, digest
 
 
-def _snapshot(value: object) -> object:
+def snapshot(value: object) -> object:
     """A copy that later edits to a message do not reach. Strings are shared."""
     if isinstance(value, Mapping):
-        return {key: _snapshot(item) for key, item in value.items()}
+        return {key: snapshot(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        items = map(_snapshot, value)
+        items = map(snapshot, value)
         return list(items) if isinstance(value, list) else tuple(items)
     return value

@@ -27,11 +27,29 @@ from distil.unwrap.reading import read
 from distil.view import FOLDED, Hidden, Outcome, Shown, Source, Unchanged, View
 
 SMALL_RESULT = 300  # characters
+_WHOLE = Unchanged("it was sent whole before")
 
 
 class Sent(NamedTuple):
     original: Original
     outcome: Outcome
+    arrival: Arrival
+
+    @property
+    def text(self) -> str:
+        return self.outcome.text if isinstance(self.outcome, View) else self.original.text
+
+
+def is_private(policy: Policy, arrival: Arrival, text: str) -> Unchanged | None:
+    """Why a result must be neither changed nor stored."""
+    call, paths = arrival.call, arrival.paths
+    if call.caller is not Caller.MODEL:
+        return Unchanged("a program or the provider has it as it is")
+    if policy.exempts(call.tool, [*paths, *call.request.opened]):
+        return Unchanged("exempt by policy")
+    if call.request.shows_credentials or any(map(is_credential_path, paths)):
+        return CREDENTIALS
+    return CREDENTIALS if holds_credentials(text) else None
 
 
 class Sender:
@@ -45,13 +63,14 @@ class Sender:
         self._context = context
         self._keys = keys
         self.batch: Batch | None = None  # without one, each original is stored at once
+        self.repeats_itself = False  # each result was sent before, just as it is given
         self._entries: dict[str, tuple[Record, Sent]] = {}  # in the store, and what each is for
 
     def renew(self) -> None:
         """Count all that is sent again as used, and put back whatever has been pruned."""
         with suppress(StoreError):
             for name in renew(self._archive.store, self._entries) if self._entries else ():
-                record, (original, outcome) = self._entries[name]
+                record, (original, outcome, _) = self._entries[name]
                 if isinstance(outcome, View) and name == outcome.handle:
                     self._archive.keep(original, sync=False)
                 self._records.add(record.entries(outcome if isinstance(outcome, View) else None))
@@ -66,11 +85,11 @@ class Sender:
         elif is_first:
             self._context.carry_out(arrival)
         if call.request.action is Action.OURS:
-            sent = Sent(original, OUR_OWN)
+            sent = Sent(original, OUR_OWN, arrival)
         elif len(original.text) < SMALL_RESULT and not original.text.startswith(
             markers.HEADER_START
         ):
-            sent = Sent(original, TOO_SMALL)
+            sent = Sent(original, TOO_SMALL, arrival)
         else:
             sent = self._recorded(result, original, arrival, kept)
         if call.caller is not Caller.PROGRAM:
@@ -101,12 +120,17 @@ class Sender:
                 return kept
             if record and not kept and (outcome := self._as_before(record, original)):
                 return outcome
-            return self._exemption(arrival, original) or self._afresh(original, arrival)
+            if reason := self._exemption(arrival, original):
+                return reason
+            return _WHOLE if self.repeats_itself and not kept else self._afresh(original, arrival)
 
         outcome = guarded(settle)
         if isinstance(outcome, Unchanged) and outcome.fault:
             outcome = kept or self._capped(original, outcome)
-        sent, view = Sent(original, outcome), outcome if isinstance(outcome, View) else None
+        sent, view = (
+            Sent(original, outcome, arrival),
+            outcome if isinstance(outcome, View) else None,
+        )
         if outcome is OUR_OWN:
             return sent
         if record is None or record.view != (view and view.text):
@@ -133,27 +157,21 @@ class Sender:
 
     def _as_before(self, record: Record, original: Original) -> Outcome | None:
         if record.view is None:
-            return Unchanged("it was sent whole before")
+            return _WHOLE
         view = self._records.view(record.view) or _undescribed(record.view)
         # A view is never sent with a dead handle.
         missing = renew(self._archive.store, [view.handle])
         return None if missing and self._archive.keep(original) != view.handle else view
 
     def _exemption(self, arrival: Arrival, original: Original) -> Unchanged | None:
-        text, call, paths = original.text, arrival.call, arrival.paths
-        if call.caller is not Caller.MODEL:
-            return Unchanged("a program or the provider has it as it is")
-        if self._policy.exempts(call.tool, [*paths, *call.request.opened]):
-            return Unchanged("exempt by policy")
+        text = original.text
         if markers.HEADER.match(text):
             # After a prune, only its look tells a view that a history kept.
             largest = max([CEILING, *self._policy.budgets.values()])
             fits = self._policy.hide_nothing or self._pipeline.count_tokens(text) <= 1.2 * largest
             if fits or self._archive.is_ours(text):
                 return OUR_OWN
-        if call.request.shows_credentials or any(map(is_credential_path, paths)):
-            return CREDENTIALS
-        return CREDENTIALS if holds_credentials(text) else None
+        return is_private(self._policy, arrival, text)
 
     def _afresh(self, original: Original, arrival: Arrival) -> Outcome:
         if not arrival.document.sections:

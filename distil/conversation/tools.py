@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from distil import markers
 from distil.conversation.calls import as_mapping
+from distil.conversation.window.search import Place, search
+from distil.conversation.window.stretches import index_key
 from distil.core.archive import Archive
 from distil.core.expansion import expand
 from distil.errors import DistilError, StoreError, UnknownHandleError, UsageError
@@ -17,6 +19,9 @@ from distil.patterns import regex
 from distil.repository.reader import FileReader
 
 Provider = Literal["anthropic", "openai", "openai-responses", "gemini", "bedrock", "mcp"]
+_NEEDS_HANDLE = "give handle: the 12 hex digits in the result's [distil HANDLE] line"
+# Where a history has compacted steps, this answer is replaced by the search of them.
+NEEDS_CONVERSATION = f"nothing is compacted yet, so {_NEEDS_HANDLE}"
 PAGE_CHARS = 16_000
 DEFAULT_TREE_BUDGET = 8000
 LARGEST_TREE_BUDGET = 25_000
@@ -25,14 +30,16 @@ LARGEST_TREE_BUDGET = 25_000
 class Tool(NamedTuple):
     name: str
     description: str
-    parameters: dict[str, str]  # name and JSON type; the first is required
+    parameters: dict[str, str]  # name and JSON type
+    required: tuple[str, ...] = ("path",)
 
 
 EXPAND = Tool(
     "expand",
     'Show what a "[distil HANDLE]" result folded. Give lines ("12-27" for ...12-27), a symbol'
-    " name or a grep pattern; none gives all.",
+    " name or a grep pattern; none gives all. grep with no handle searches all compacted text.",
     {"handle": "string", "lines": "string", "symbol": "string", "grep": "string"},
+    required=(),
 )
 INSPECT_SKELETON = Tool(
     "inspect_skeleton",
@@ -57,10 +64,10 @@ def _schema(tool: Tool, strict: bool) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": {
-            name: {"type": [kind, "null"] if strict and name != names[0] else kind}
+            name: {"type": [kind, "null"] if strict and name not in tool.required else kind}
             for name, kind in tool.parameters.items()
         },
-        "required": names if strict else names[:1],
+        "required": names if strict else list(tool.required),
         "additionalProperties": False,
     }
 
@@ -93,8 +100,11 @@ class Toolbox:
     def definitions(self, provider: str) -> list[dict[str, Any]]:
         return [_definition(tool, provider) for tool in self._tools]
 
-    def call(self, name: str, raw_arguments: object) -> str:
-        """The answer for the model. Its mistakes are answered too, and never raised."""
+    def call(self, name: str, raw_arguments: object, compacted: Sequence[Place] = ()) -> str:
+        """The answer for the model. Its mistakes are answered too, and never raised.
+
+        `compacted` is what a search with no handle covers.
+        """
         tool = next((tool for tool in self._tools if str(name).endswith(tool.name)), None)
         sent = as_mapping(raw_arguments)
         arguments = {key: value for key, value in sent.items() if _is_given(value)}
@@ -105,7 +115,11 @@ class Toolbox:
             if tool is None:
                 names = ", ".join(tool.name for tool in self._tools)
                 raise UsageError(f"there is no tool {str(name)[:60]!r}: use {names}")
-            answer = self._expand(arguments) if tool is EXPAND else self._read(tool, arguments)
+            answer = (
+                self._expand(arguments, compacted)
+                if tool is EXPAND
+                else self._read(tool, arguments)
+            )
         except UnknownHandleError as error:
             answer = (
                 f"Error: {error}. Copy it from the [distil HANDLE] line, or run the tool again."
@@ -117,11 +131,13 @@ class Toolbox:
         # A file's bytes may not be UTF-8, and no API accepts what they decode to.
         return answer.encode(errors="replace").decode() if self._reader.root else answer
 
-    def _expand(self, arguments: Mapping[str, Any]) -> str:
+    def _expand(self, arguments: Mapping[str, Any], compacted: Sequence[Place]) -> str:
         spelled = str(arguments.get("handle") or arguments.get("input") or "")
         reference = _HANDLE.search(spelled.lower())
+        if reference is None and compacted and "grep" in arguments:
+            return search(self._archive, compacted, str(arguments["grep"]))
         if reference is None:
-            raise UsageError("give handle: the 12 hex digits in the result's [distil HANDLE] line")
+            raise UsageError(NEEDS_CONVERSATION if "grep" in arguments else _NEEDS_HANDLE)
         handle, page = reference[1], int(reference[3] or 1)
         lines = _lines(arguments, spelled[reference.end() :]) or reference[2]
         # Models fill in more than they mean to; the narrowest request is the one they want.
@@ -131,6 +147,8 @@ class Toolbox:
             "grep": arguments.get("grep"),
         }
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
+        if "grep" in wanted and self._archive.store.get(index_key(handle)):
+            return search(self._archive, [Place(handle, "")], wanted["grep"])
         text, label, has_gutter = expand(self._archive, handle, **wanted)
         text = _PADDING.sub("", text) if has_gutter else text
         pages = _pages(text)

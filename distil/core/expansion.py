@@ -54,7 +54,9 @@ def expand(
         text = "".join(excerpt(document, address) for address in addresses)
         return Expansion(text, f"lines {', '.join(map(str, addresses))}", _has_gutter(document))
     if grep is not None:
-        return Expansion(_grep(original, grep), "matches")
+        return Expansion(
+            matches_in([original], grep)[0] or f"no line matches {grep!r}\n", "matches"
+        )
     if lines is None:
         return Expansion(original.text, "the whole original")
     address = address_of(lines)
@@ -119,21 +121,24 @@ def _rows(text: str, first: int, last: int, newline: str = "\n") -> str:
     return rest[: len(rest) - len(after[-1])] if len(after) > last - first else rest
 
 
-def _grep(original: Original, pattern: str) -> str:
+def matches_in(originals: Sequence[Original], pattern: str) -> list[str]:
+    """For each, its matching lines with those around them."""
     if not pattern:
         raise UsageError("the grep pattern is empty")
-    sections = unwrap(original).content
-    arguments = [section.text for section in sections], pattern
+    contents = [unwrap(original).content for original in originals]
+    texts = [section.text for sections in contents for section in sections]
     try:
         # A pattern can backtrack for ever, and only the worker can be stopped.
         if _SPECIAL.search(pattern):
-            hits = worker.run(1 + len(original.text) / 4e6, find_matches, *arguments)
+            hits = iter(worker.run(1 + sum(map(len, texts)) / 4e6, find_matches, texts, pattern))
         else:
-            hits = find_matches(*arguments)
+            hits = iter(find_matches(texts, pattern))
     except WorkerError as error:
         raise UsageError(f"the search was stopped ({error}): use a simpler pattern") from error
-    blocks = [block for pair in zip(sections, hits) for block in _match_blocks(*pair)]
-    return "--\n".join(blocks) or f"no line matches {pattern!r}\n"
+    return [
+        "--\n".join(block for section in sections for block in _match_blocks(section, next(hits)))
+        for sections in contents
+    ]
 
 
 def find_matches(texts: list[str], pattern: str) -> list[dict[int, int]]:

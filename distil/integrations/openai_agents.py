@@ -7,6 +7,7 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
+from distil.conversation.providers import PROVIDERS
 from distil.default import default_distiller
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
@@ -19,7 +20,11 @@ except ImportError as error:
 
 
 def with_distil(
-    agent: Agent[Any], run_config: RunConfig | None = None, distiller: Distiller | None = None
+    agent: Agent[Any],
+    run_config: RunConfig | None = None,
+    distiller: Distiller | None = None,
+    *,
+    window: int | None = None,
 ) -> tuple[Agent[Any], RunConfig]:
     """A copy of the agent with the expand tool, and a config that digests each request.
 
@@ -34,7 +39,14 @@ def with_distil(
         given = await filtered if inspect.isawaitable(filtered) else filtered
         if not any(tool.name == tools[0].name for tool in data.agent.tools):
             return given
-        return replace(given, input=await asyncio.to_thread(chosen.digest_messages, given.input))
+        sent = await asyncio.to_thread(
+            chosen.digest_format,
+            given.input,
+            PROVIDERS,
+            window=window,
+            instructions=given.instructions,
+        )
+        return replace(given, input=sent)
 
     return agent.clone(tools=[*agent.tools, *tools]), replace(
         config, call_model_input_filter=digest

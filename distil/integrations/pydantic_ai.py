@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from distil.conversation.events import Call, Landmark, Result, Said
-from distil.conversation.providers.fields import Found
+from distil.conversation.events import Call, Landmark, Matter, Other, Result, Said
+from distil.conversation.providers import Format
+from distil.conversation.providers.fields import Found, Place
 from distil.default import default_distiller
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
@@ -21,7 +22,9 @@ try:
         ModelMessage,
         NativeToolCallPart,
         RetryPromptPart,
+        SystemPromptPart,
         TextPart,
+        ThinkingPart,
         ToolCallPart,
         ToolReturnPart,
         UserPromptPart,
@@ -30,12 +33,15 @@ try:
 except ImportError as error:
     raise MissingExtraError("pydantic-ai") from error
 
+_SERVING_CLAUDE = ("anthropic", "bedrock")
+
 
 @dataclass
 class DistilCapability(AbstractCapability[Any]):
     """Digests tool results in each request, and adds the expand tool."""
 
     distiller: Distiller = field(default_factory=default_distiller)
+    window: int | None = None
 
     def get_ordering(self) -> CapabilityOrdering:
         """Last, so that no other capability drops the text that a reference points to."""
@@ -53,27 +59,59 @@ class DistilCapability(AbstractCapability[Any]):
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        messages = request_context.messages
+        parts = request_context.model_request_parameters.instruction_parts or ()
         digested = await asyncio.to_thread(
-            self.distiller.digest_events, messages, _events(messages)
+            self.distiller.digest_format,
+            request_context.messages,
+            FORMAT,
+            window=self.window,
+            instructions=[part.content for part in parts],
         )
         return replace(request_context, messages=digested)
 
 
-def _events(messages: Sequence[ModelMessage]) -> Iterator[Found]:
-    for index, message in enumerate(messages):
-        for number, part in enumerate(message.parts):
-            place = (index, "parts", number, "content")
-            if isinstance(part, ToolCallPart):
-                yield Call(part.tool_call_id, part.tool_name, part.args), place
-            elif type(part) is ToolReturnPart and not part.files:  # subclasses have typed content
-                text = part.model_response_str(wrap_if_error=False)
-                yield Result(part.tool_call_id, text, part.outcome != "success"), place
-            elif isinstance(part, RetryPromptPart) and isinstance(part.content, str):
-                yield Result(part.tool_call_id, part.content, failed=True), place
-            elif isinstance(part, (UserPromptPart, TextPart)) and isinstance(part.content, str):
-                yield Said(part.content, isinstance(part, UserPromptPart)), place
-            elif isinstance(part, CompactionPart):
-                yield Landmark.COMPACTION, place
-            elif isinstance(part, NativeToolCallPart):
-                yield Landmark.OTHER_CALL, place
+class _PydanticAI(Format):
+    is_json = False
+
+    def read(self, messages: Sequence[ModelMessage]) -> Iterator[Found]:
+        for index, message in enumerate(messages):
+            matter = Matter.USERS if message.kind == "request" else Matter.MODELS
+            for number, part in enumerate(message.parts):
+                yield from _read_part(part, (index, "parts", number), matter)
+            if not message.parts:
+                yield Other(matter), (index,)
+
+
+def _read_part(part: Any, place: Place, matter: Matter) -> Iterator[Found]:
+    content = (*place, "content")
+    if isinstance(part, ToolCallPart):
+        # Subclasses have typed arguments and content.
+        arguments = (*place, "args") if type(part) is ToolCallPart else place[:1]
+        yield Call(part.tool_call_id, part.tool_name, part.args), arguments
+    elif type(part) is ToolReturnPart and part.files:
+        yield Other(Matter.TOOLS, part.content), content
+    elif type(part) is ToolReturnPart:
+        text = part.model_response_str(wrap_if_error=False)
+        yield Result(part.tool_call_id, text, part.outcome != "success"), content
+    elif isinstance(part, RetryPromptPart) and isinstance(part.content, str):
+        yield Result(part.tool_call_id, part.content, failed=True), content
+    elif isinstance(part, (UserPromptPart, TextPart)) and isinstance(part.content, str):
+        yield Said(part.content, isinstance(part, UserPromptPart)), content
+    elif isinstance(part, SystemPromptPart):
+        yield Other(Matter.INSTRUCTIONS, part.content), place
+    elif isinstance(part, ThinkingPart):
+        is_bound = part.signature and part.provider_name in _SERVING_CLAUDE
+        thought = {"thinking": part.content, "signature": part.signature}
+        yield Other(Matter.BOUND_REASONING if is_bound else matter, thought), place
+    else:
+        if isinstance(part, (CompactionPart, NativeToolCallPart)):
+            yield (
+                Landmark.COMPACTION if isinstance(part, CompactionPart) else Landmark.OTHER_CALL,
+                place,
+            )
+        yield Other(matter, getattr(part, "content", None)), place
+    if "thought_signature" in (getattr(part, "provider_details", None) or ()):
+        yield Other(Matter.SIGNATURE), place
+
+
+FORMAT = _PydanticAI()

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, Callable
 
+from distil import markers
 from distil.conversation.calls.commands import command_request
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
@@ -63,6 +64,13 @@ def as_mapping(arguments: object) -> Mapping[str, Any]:
 
 def interpret(tool: object, raw_arguments: object, since: str = "") -> Request:
     """`since` is the folder of the last `cd` before this call."""
+    request = _as_spelled(tool, raw_arguments, since)
+    if request.changes and any(markers.COMPACTED.search(text) for _, text in request.texts):
+        return request._replace(changes=tuple(Change(file) for file, _ in request.changes))
+    return request
+
+
+def _as_spelled(tool: object, raw_arguments: object, since: str) -> Request:
     tool = tool if isinstance(tool, str) else ""
     arguments = {k: v for k, v in as_mapping(raw_arguments).items() if v is not None}
     texts = tuple(strings_in(arguments))

@@ -5,41 +5,93 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from distil.conversation.events import Said
+from distil.conversation.events import Call, Matter, Other, Part, Result, Said
 from distil.conversation.providers import anthropic, bedrock, gemini, openai
-from distil.conversation.providers.fields import TEXT_TYPES, Found, Place, field, items
+from distil.conversation.providers.fields import (
+    TEXT_TYPES,
+    Found,
+    Place,
+    field,
+    items,
+    replaced,
+    value_at,
+)
 
 
-def read_messages(messages: Sequence[Any]) -> Iterator[Found]:
-    """Each event, and where it is."""
-    unanswered: gemini.Unanswered = {}
-    for index, message in enumerate(messages):
-        role, kind = field(message, "role"), field(message, "type")
-        if role in ("system", "developer"):
-            continue  # harnesses rewrite these on every turn
-        if role is None and isinstance(kind, str) and kind != "message":
-            yield from openai.read_item(message, kind, (index,))
-        elif role in ("tool", "function") and field(message, "parts") is None:
-            yield from openai.read_chat_result(message, (index,))
-        else:
-            yield from _turn(message, (index,), unanswered, by_user=role == "user")
+class Format:
+    """How messages are read and changed. This is for the providers'; a framework has a subclass."""
+
+    is_json = True  # a message that is stored as JSON is as good as it was
+
+    def read(self, messages: Sequence[Any]) -> Iterator[Found]:
+        """Each part, and where it is. Every message has one at least."""
+        unanswered: gemini.Unanswered = {}
+        for index, message in enumerate(messages):
+            role, kind = field(message, "role"), field(message, "type")
+            if role in ("system", "developer"):
+                yield Other(Matter.INSTRUCTIONS, field(message, "content")), (index,)
+            elif role is None and isinstance(kind, str) and kind != "message":
+                yield from openai.read_item(message, kind, (index,))
+            elif role in ("tool", "function") and field(message, "parts") is None:
+                yield from openai.read_chat_result(message, (index,))
+            else:
+                matter = Matter.USERS if role == "user" else Matter.MODELS
+                found = list(_turn(message, (index,), unanswered, matter))
+                yield from found or [(Other(matter), (index,))]
+
+    def put(self, message: Any, given: Found, new: Part) -> Any:
+        """A copy of the message with a part's text, or a call's arguments, replaced."""
+        old, (_, *keys) = given
+        place = tuple(keys)
+        if isinstance(new, Call):
+            was = value_at(message, place)
+            is_model = hasattr(was, "model_validate")
+            return replaced(
+                message, place, was.model_validate(new.arguments) if is_model else new.arguments
+            )
+        assert isinstance(new, (Said, Result))
+        is_block = isinstance(old, Other) and isinstance(place[-1], int)
+        return replaced(
+            message,
+            place,
+            _text_block(value_at(message, place), new.text) if is_block else new.text,
+        )
+
+
+PROVIDERS = Format()
+
+
+def _text_block(block: Any, text: str) -> dict[str, Any]:
+    """To stand where that block stood."""
+    kind = field(block, "type")
+    typed = (
+        {"type": "input_text" if kind.startswith("input_") else "text"}
+        if isinstance(kind, str)
+        else {}
+    )
+    marker = field(block, "cache_control")
+    return {**typed, "text": text, **({"cache_control": marker} if marker else {})}
 
 
 def _turn(
-    message: Any, place: Place, unanswered: gemini.Unanswered, *, by_user: bool
+    message: Any, place: Place, unanswered: gemini.Unanswered, matter: Matter
 ) -> Iterator[Found]:
     key = "content" if field(message, "parts") is None else "parts"
-    content = field(message, key)
+    content, by_user = field(message, key), matter is Matter.USERS
     if isinstance(content, str) and content:
-        yield Said(content, by_user), place
+        yield Said(content, by_user), (*place, key)
     for index, block in enumerate(items(content)):
         kind, here = field(block, "type"), (*place, key, index)
         if kind in TEXT_TYPES and isinstance(text := field(block, "text"), str):
-            if text and not field(block, "thought"):
-                yield Said(text, by_user), place
-        elif kind is None:
-            yield from bedrock.read_block(block, here)
-            yield from gemini.read_part(block, here, unanswered)
-        else:
-            yield from anthropic.read_block(block, kind, here)
+            if field(block, "thought"):
+                yield Other(matter, text), here
+            elif text:
+                yield Said(text, by_user), (*here, "text")
+        elif kind is not None:
+            yield from anthropic.read_block(block, kind, here, matter)
+        elif not field(block, "cachePoint"):  # which callers move
+            found = [*bedrock.read_block(block, here), *gemini.read_part(block, here, unanswered)]
+            yield from found or [(Other(matter, block), here)]
+        if kind is None:
+            yield from gemini.read_signature(block, here)
     yield from openai.read_chat_calls(message, place)

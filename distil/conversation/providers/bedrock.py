@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from distil.conversation.events import Call
-from distil.conversation.providers.fields import Found, Place, field, results, texts_at
+from distil.conversation.events import Call, Matter, Other
+from distil.conversation.providers.fields import Found, Place, contents_at, field, results
 
 
 def read_block(block: Any, place: Place) -> Iterator[Found]:
     if use := field(block, "toolUse"):
-        yield Call(field(use, "toolUseId"), field(use, "name"), field(use, "input")), place
+        call = Call(field(use, "toolUseId"), field(use, "name"), field(use, "input"))
+        yield call, (*place, "toolUse", "input")
     elif result := field(block, "toolResult"):
-        texts = texts_at(result, "content", (*place, "toolResult"))
+        contents = contents_at(result, "content", (*place, "toolResult"))
         failed = field(result, "status") == "error"
-        yield from results(field(result, "toolUseId"), texts, failed=failed)
+        yield from results(field(result, "toolUseId"), contents, place, failed=failed)
+    elif field(block, "reasoningContent"):
+        yield Other(Matter.BOUND_REASONING, block), place

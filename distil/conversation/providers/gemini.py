@@ -6,25 +6,35 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from distil.conversation.events import Call
-from distil.conversation.providers.fields import Found, Place, field, results, texts_at
+from distil.conversation.events import Call, Matter, Other
+from distil.conversation.providers.fields import Found, Place, contents_at, field, results
 
 Unanswered = dict[str, list[object]]  # by tool; Gemini may pair calls by name and order alone
 
 
 def read_part(part: Any, place: Place, unanswered: Unanswered) -> Iterator[Found]:
-    if call := field(part, "functionCall") or field(part, "function_call"):
-        name = field(call, "name")
-        unanswered.setdefault(name, []).append(field(call, "id") or place)
-        yield Call(unanswered[name][-1], name, field(call, "args")), place
+    for key in ("functionCall", "function_call"):
+        if call := field(part, key):
+            name = field(call, "name")
+            # An id that told of the call's place would change when earlier steps are compacted.
+            unanswered.setdefault(name, []).append(field(call, "id") or (name,))
+            yield Call(unanswered[name][-1], name, field(call, "args")), (*place, key, "args")
     for key in ("functionResponse", "function_response"):
         if result := field(part, key):
             waiting = unanswered.get(field(result, "name"), [])
             call_id = field(result, "id") or (waiting[0] if waiting else None)
             if call_id in waiting:
                 waiting.remove(call_id)
-            if isinstance(response := field(result, "response"), Mapping):
-                # In key order, which a round trip through JSON or protobuf need not keep.
-                here = (*place, key, "response")
-                texts = chain(*(texts_at(response, name, here) for name in sorted(response)))
-                yield from results(call_id, texts, failed="error" in response)
+            response = field(result, "response")
+            response = response if isinstance(response, Mapping) else {}
+            # In key order, which a round trip through JSON or protobuf need not keep.
+            here = (*place, key, "response")
+            contents = chain(*(contents_at(response, name, here) for name in sorted(response)))
+            yield from results(call_id, contents, place, failed="error" in response)
+            if media := field(result, "parts"):
+                yield Other(Matter.TOOLS, media), place[:1]
+
+
+def read_signature(part: Any, place: Place) -> Iterator[Found]:
+    if signature := field(part, "thoughtSignature") or field(part, "thought_signature"):
+        yield Other(Matter.SIGNATURE, {"signature": signature}), place

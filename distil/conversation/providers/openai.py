@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from distil.conversation.events import Call, Caller, Landmark
+from distil.conversation.events import Call, Caller, Landmark, Matter, Other
 from distil.conversation.providers.fields import (
     Found,
     Place,
     caller_of,
+    contents_at,
     field,
     has_failed,
     items,
     results,
-    texts_at,
 )
 
 _CALL_ITEMS = {
@@ -28,14 +28,23 @@ _RESULT_ITEMS = {f"{kind}_output": "output" for kind in _CALL_ITEMS} | {"functio
 
 
 def read_chat_calls(message: Any, place: Place) -> Iterator[Found]:
-    for call in items(field(message, "tool_calls")):
-        called = field(call, "function") or field(call, "custom")
+    """Also the reasoning that gateways and other vendors add to this format."""
+    for index, block in enumerate(items(field(message, "thinking_blocks"))):
+        yield Other(Matter.BOUND_REASONING, block), (*place, "thinking_blocks", index)
+    if reasoning := field(message, "reasoning_details") or field(message, "reasoning_content"):
+        yield Other(Matter.MODELS, reasoning), place
+    for index, call in enumerate(items(field(message, "tool_calls"))):
+        kind, key = ("function", "arguments") if field(call, "function") else ("custom", "input")
+        called = field(call, kind)
         arguments = field(called, "arguments") or field(called, "input")
-        yield Call(field(call, "id"), field(called, "name"), arguments), place
+        here = (*place, "tool_calls", index)
+        yield Call(field(call, "id"), field(called, "name"), arguments), (*here, kind, key)
+        if signed := field(call, "extra_content"):
+            yield Other(Matter.SIGNATURE, signed), here
 
 
 def read_chat_result(message: Any, place: Place) -> Iterator[Found]:
-    return results(field(message, "tool_call_id"), texts_at(message, "content", place))
+    return results(field(message, "tool_call_id"), contents_at(message, "content", place), place)
 
 
 def read_item(item: Any, kind: str, place: Place) -> Iterator[Found]:
@@ -47,11 +56,14 @@ def read_item(item: Any, kind: str, place: Place) -> Iterator[Found]:
         hosted = field(field(item, "environment"), "type") not in (None, "local")
         caller = Caller.HOST if hosted and caller is Caller.MODEL else caller
         tool = field(item, "name") or kind.removesuffix("_call")
-        yield Call(call_id, tool, arguments, caller), place
+        yield Call(call_id, tool, arguments, caller), (*place, _CALL_ITEMS[kind])
     elif kind in _RESULT_ITEMS:
-        texts = texts_at(item, _RESULT_ITEMS[kind], place)
-        yield from results(call_id, texts, failed=has_failed(item), caller=caller)
-    elif kind == "compaction":
-        yield Landmark.COMPACTION, place
-    elif (kind.endswith("_call") or kind == "program") and caller is Caller.MODEL:
-        yield Landmark.OTHER_CALL, place
+        contents = contents_at(item, _RESULT_ITEMS[kind], place)
+        yield from results(call_id, contents, place, failed=has_failed(item), caller=caller)
+    else:
+        if kind == "compaction":
+            yield Landmark.COMPACTION, place
+        elif (kind.endswith("_call") or kind == "program") and caller is Caller.MODEL:
+            yield Landmark.OTHER_CALL, place
+        is_answer = kind.endswith(("_output", "_response"))
+        yield Other(Matter.TOOLS if is_answer else Matter.MODELS, item), place

@@ -1,0 +1,1 @@
+"""Keeps a conversation inside a context window, by compacting it reversibly."""

@@ -1,0 +1,195 @@
+"""One compaction: what to fold, and how far, to free so many tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
+
+from distil.conversation.events import Call, Matter, Other, Part, Result, Said
+from distil.conversation.window import entries, stretches
+from distil.conversation.window.ranking import T, staleness
+from distil.conversation.window.shelf import Shelf
+from distil.conversation.window.sizes import tokens_of
+from distil.conversation.window.steps import Item, Step
+from distil.values import TokenCounter
+
+Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it, if anything
+
+RECENT_STEPS = 3  # these are folded only if the request cannot fit otherwise; the last, never
+_SMALLEST = 60  # tokens of a part that is worth an entry
+_USUAL = 500  # tokens; a larger part goes sooner, since less of it is needed again
+_OUTLINE_SHARE = T("SHARE", 0.15)
+_LONGEST_OUTLINE = T("LONGEST", 2400)  # characters
+_LONGEST_INDEX = 2400
+_SHORTEST_STRETCH = 4  # steps
+
+
+class Stage(Enum):
+    OUTLINE = auto()
+    LINE = auto()
+    STRETCH = auto()
+
+
+# A part must be so many times staler for each.
+_DELAYS = {Stage.OUTLINE: 1, Stage.LINE: T("LINE", 6), Stage.STRETCH: T("STRETCH", 12)}
+
+
+class _Move(NamedTuple):
+    urgency: float
+    stage: Stage
+    step: Step
+    item: int
+
+
+class Compaction:
+    def __init__(
+        self,
+        items: Sequence[Item],
+        steps: Sequence[Step],
+        shelf: Shelf,
+        count: TokenCounter,
+        in_play: Sequence[str],
+    ) -> None:
+        self._items = items
+        self._steps = steps
+        self._shelf = shelf
+        self._count = count
+        self._in_play = frozenset(word for name in in_play for word in name.split("."))
+        self._tokens = [item.tokens for item in items]
+        self._changes: Changes = {}
+        self._collapsing: set[Step] = set()
+
+    def changes(self, wanted: float, needed: float) -> Changes:
+        """To free `wanted` tokens from older steps, or else `needed` from any but the last."""
+        freed = sum(self._tokens[index] for index in bound_reasoning(self._items))
+        moves = sorted(
+            self._moves(), key=lambda move: (move.step.age < RECENT_STEPS, -move.urgency)
+        )
+        for move in moves:
+            if freed >= (needed if move.step.age < RECENT_STEPS else wanted):
+                break
+            freed += self._make(move)
+        self._collapse(is_last_resort=freed < wanted)
+        dropped: Changes = dict.fromkeys(bound_reasoning(self._items))
+        return {**self._changes, **dropped}
+
+    def _moves(self) -> Iterator[_Move]:
+        stale, dead = staleness(self._items, self._steps)
+        for step in self._steps[:-1]:
+            for index in (index for index in step.open if self._tokens[index] >= _SMALLEST):
+                urgency = stale[index] * (self._tokens[index] / _USUAL) ** T("BETA", 0.3)
+                sent = self._items[index].sent
+                if sent and index not in dead:
+                    if not entries.is_entry(sent.text[:80]):
+                        yield _Move(urgency, Stage.OUTLINE, step, index)
+                    urgency = stale[index] / _DELAYS[Stage.LINE]
+                yield _Move(urgency, Stage.LINE, step, index)
+            if step.can_go:
+                large = (stale[index] for index in step.own if self._tokens[index] >= _SMALLEST)
+                urgency = min([step.age, *(2 * value for value in large)]) / _DELAYS[Stage.STRETCH]
+                yield _Move(urgency, Stage.STRETCH, step, step.own[0])
+
+    def _make(self, move: _Move) -> int:
+        """Returns the tokens freed."""
+        if move.step in self._collapsing:
+            return 0
+        if move.stage is Stage.STRETCH:
+            self._collapsing.add(move.step)
+            return sum(
+                self._tokens[index] for index in move.step.own if self._items[index].part != _BOUND
+            )
+        freed = self._fold(move.item, move.stage)
+        # An edit's echo may refer to the text of its call.
+        asked = self._items[move.item].asked
+        for index in move.step.open if asked and freed else ():
+            sent = self._items[index].sent
+            if sent and sent.arrival.call == asked and sent.text != sent.original.text:
+                freed += self._fold(index, Stage.LINE)
+        return freed
+
+    def _fold(self, index: int, stage: Stage) -> int:
+        new = self._folded(self._items[index], stage)
+        freed = self._tokens[index] - tokens_of(new, self._count)
+        if freed <= 0:
+            return 0
+        self._changes[index] = new
+        self._tokens[index] -= freed
+        return freed
+
+    def _folded(self, item: Item, stage: Stage) -> Part:
+        part, keep = item.part, self._shelf.keep
+        if isinstance(part, Result) and item.sent:
+            if stretches.index_in(item, self._shelf):
+                return part
+            if stage is Stage.LINE:
+                return part._replace(text=entries.one_line(item.sent, keep))
+            allowance = int(min(_LONGEST_OUTLINE, _OUTLINE_SHARE * len(part.text)))
+            return part._replace(text=entries.outlined(item.sent, keep, self._in_play, allowance))
+        if isinstance(part, Call):
+            return part._replace(arguments=entries.for_arguments(part.arguments, keep))
+        if isinstance(part, Said) and not entries.is_entry(part.text):
+            return part._replace(text=entries.for_words(part.text, keep))
+        if isinstance(part, Other) and part.matter is Matter.TOOLS:
+            return Result(None, entries.for_block(part, keep))
+        return part
+
+    def _collapse(self, *, is_last_resort: bool) -> None:
+        for stretch in self._stretches():
+            has_index = any(
+                stretches.index_in(self._items[index], self._shelf)
+                for index in stretch[0].own + stretch[-1].own
+            )
+            if len(stretch) >= (2 if is_last_resort or has_index else _SHORTEST_STRETCH):
+                self._collapse_into_one(stretch)
+            else:
+                for index in (index for step in stretch for index in step.open):
+                    if self._tokens[index] >= _SMALLEST:
+                        self._fold(index, Stage.LINE)
+
+    def _stretches(self) -> Iterator[list[Step]]:
+        """The user's words stay between the steps that they were between."""
+        for collapses, group in groupby(self._steps, self._collapsing.__contains__):
+            stretch: list[Step] = []
+            for step in group if collapses else ():
+                stretch.append(step)
+                if step.meets_user:
+                    yield stretch
+                    stretch = []
+            yield from [stretch] if stretch else []
+
+    def _collapse_into_one(self, stretch: list[Step]) -> None:
+        """Its smallest step stays, to carry the index as a result. Every format has room for that."""
+        slots = {
+            step: index
+            for step in stretch
+            for index in reversed(step.open)
+            if isinstance(self._items[index].part, Result) or self._items[index].part == _TOOLS
+        }
+        if not slots:
+            return
+        carrier = min(slots, key=lambda s: sum(self._tokens[i] for i in s.own if i != slots[s]))
+        before = sum(self._tokens[index] for step in stretch for index in step.own)
+        items = [[self._items[index] for index in step.own] for step in stretch]
+        index = Result(
+            None, stretches.collapsed(items, self._shelf, min(_LONGEST_INDEX, before // 2))
+        )
+        for other in carrier.open:
+            self._fold(other, Stage.LINE)
+        after = tokens_of(index, self._count) + sum(
+            self._tokens[i] for i in carrier.own if i != slots[carrier]
+        )
+        if after < before:
+            self._changes.update(
+                (i, None) for step in stretch if step is not carrier for i in step.own
+            )
+            self._changes[slots[carrier]] = index
+
+
+_BOUND, _TOOLS = Other(Matter.BOUND_REASONING), Other(Matter.TOOLS)
+
+
+def bound_reasoning(items: Sequence[Item]) -> list[int]:
+    """Any change above it voids its signature, and it may be removed only from the oldest on."""
+    return [index for index, item in enumerate(items) if item.part == _BOUND]

@@ -1,0 +1,102 @@
+"""What each compaction did, so that any process can do it again, or undo it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import xxhash
+
+from distil.conversation.events import Call, Landmark, Matter, Other, Part, Result, Said
+from distil.conversation.providers import PROVIDERS
+from distil.conversation.providers.fields import Found, Place, as_json, replaced, value_at
+from distil.conversation.records import Records
+from distil.conversation.window.compaction import Changes
+from distil.conversation.window.sizes import spelled
+from distil.conversation.window.steps import Item
+from distil.core.archive import Archive, to_bytes
+
+
+class Trail:
+    """A hash of the parts sent so far, which is the same in any process."""
+
+    def __init__(self) -> None:
+        self._hash = xxhash.xxh3_128()
+
+    def add(self, part: Part) -> None:
+        if isinstance(part, Call):
+            words = f"{part.id} {part.tool} {spelled(part.arguments)}"
+        elif isinstance(part, (Said, Result)):
+            words = part.text
+        else:
+            words = part.name if isinstance(part, Landmark) else part.matter.name
+        self._hash.update(b"\xff" + to_bytes(words))
+
+    def key(self, topic: str) -> str:
+        return f"{topic}:{self._hash.hexdigest()}"
+
+
+UNDO = "undo"
+
+
+def plan_record(changes: Changes, keys: Sequence[str]) -> bytes:
+    """`keys` are those of what it stored."""
+    values = [
+        [index] if new is None else [index, new.arguments if isinstance(new, Call) else new.text]  # type: ignore[union-attr]
+        for index, new in changes.items()
+    ]
+    return json.dumps([values, keys], default=as_json).encode()
+
+
+def read_plan(record: bytes, items: Sequence[Item]) -> tuple[Changes, list[str]]:
+    values, keys = json.loads(record)
+    changes: Changes = {}
+    for index, *value in values:
+        old = items[index].part
+        if value and isinstance(old, Call):
+            changes[index] = old._replace(arguments=value[0])
+        else:
+            changes[index] = Result(None, value[0]) if value else None
+    return changes, keys
+
+
+def undo_record(messages: Sequence[Any], found: Sequence[Found], changes: Changes) -> bytes:
+    """The values that the changes remove or replace, and no others, each with its place."""
+    removed: list[Place] = []
+    for message, group in groupby(range(len(found)), lambda index: found[index][1][0]):
+        indexes = list(group)
+        gone = [found[index][1] for index in indexes if changes.get(index, True) is None]
+        removed += [(message,)] if len(gone) == len(indexes) else gone
+    edited = [found[index][1] for index, new in changes.items() if new is not None]
+    values = [
+        [[place, value_at(messages, place)] for place in places] for places in (removed, edited)
+    ]
+    return json.dumps(values, default=as_json).encode()
+
+
+def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list[Any]:
+    restored = list(messages)
+    while record := next(_undo_records(restored, archive), None):
+        removed, edited = json.loads(record)
+        for (*holder, index), value in removed:
+            was = value_at(restored, tuple(holder))
+            restored = replaced(restored, tuple(holder), [*was[:index], value, *was[index:]])
+        for place, value in edited:
+            restored = replaced(restored, tuple(place), value)
+    for part, place in PROVIDERS.read(restored[:]):
+        if isinstance(part, Result) and (view := records.view(part.text)):
+            original = archive.original(view.handle).text
+            restored[int(place[0])] = replaced(restored[int(place[0])], place[1:], original)
+    return restored
+
+
+def _undo_records(messages: Sequence[Any], archive: Archive) -> Iterator[bytes]:
+    """The latest first."""
+    trail, keys = Trail(), []
+    for part, _ in PROVIDERS.read(messages):
+        if part != Other(Matter.INSTRUCTIONS):
+            trail.add(part)
+            keys.append(trail.key(UNDO))
+    return filter(None, map(archive.store.get, reversed(keys)))

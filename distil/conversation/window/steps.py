@@ -1,0 +1,107 @@
+"""What is sent, part by part, and the steps that the parts make up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from distil.conversation.calls.pairing import Asked
+from distil.conversation.events import Call, Caller, Landmark, Matter, Other, Part, Result, Said
+from distil.conversation.policy import Policy
+from distil.conversation.sending import Sent, is_private
+from distil.credentials import holds_credentials, is_credential_path
+
+
+class Item(NamedTuple):
+    part: Part  # as it is sent
+    position: int  # among the parts that the caller gives
+    tokens: int
+    opens_message: bool
+    has_place: bool  # it can be replaced, apart from the rest of its message
+    is_edited: bool = False
+    asked: Asked | None = None  # of a call
+    sent: Sent | None = None  # of a result
+
+
+def is_models(part: Part) -> bool:
+    if isinstance(part, Other):
+        return part.matter not in (Matter.USERS, Matter.TOOLS)
+    return not (isinstance(part, Result) or is_users(part))
+
+
+def is_users(part: Part) -> bool:
+    return part.by_user if isinstance(part, Said) else part == Other(Matter.USERS)
+
+
+@dataclass(eq=False)
+class Step:
+    """A turn of the model, and the results that answer it. Each list holds indexes of items."""
+
+    age: int = 0  # steps since
+    own: list[int] = field(default_factory=list)
+    open: list[int] = field(default_factory=list)  # those that may be folded
+    can_go: bool = True  # whole, leaving a history that providers accept
+    meets_user: bool = False  # the user speaks before the next step
+
+
+def steps_of(items: Sequence[Item], policy: Policy) -> list[Step]:
+    steps = [_step(items, group, policy) for group in _groups(items)]
+    owner = {
+        asked.number: step for step in steps for index in step.own if (asked := items[index].asked)
+    }
+    for number, step in enumerate(steps):
+        step.age = len(steps) - 1 - number
+        for sent in filter(None, (items[index].sent for index in step.own)):
+            caller = owner.get(sent.arrival.call.number, step)
+            if caller is not step:  # a late result and its call stay together
+                caller.can_go = step.can_go = False
+            if sent.arrival.call.caller is Caller.PROGRAM:  # which ends in the next step
+                for following in steps[number + 1 : number + 2]:
+                    following.can_go = False
+    return steps
+
+
+def _groups(items: Sequence[Item]) -> Iterator[range]:
+    starts = [
+        index
+        for index, item in enumerate(items)
+        if is_models(item.part) and not (index and is_models(items[index - 1].part))
+    ]
+    return map(range, starts, [*starts[1:], len(items)])
+
+
+def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
+    step = Step(own=[index for index in group if not is_users(items[index].part)])
+    parts = [items[index].part for index in step.own]
+    step.meets_user = len(step.own) < len(group)
+    shares_message = any(
+        not items[index].opens_message
+        and is_users(items[index].part) != is_users(items[index - 1].part)
+        for index in group[1:]
+    )
+    private = [index for index in step.own if _is_private(items[index], policy)]
+    is_signed = Other(Matter.SIGNATURE) in parts
+    step.open = [
+        index
+        for index in step.own
+        if items[index].has_place
+        and index not in private
+        and not (is_signed and is_models(items[index].part))
+    ]
+    is_answered = not is_models(parts[-1])
+    step.can_go = is_answered and not (shares_message or private or Landmark.COMPACTION in parts)
+    return step
+
+
+def _is_private(item: Item, policy: Policy) -> bool:
+    if item.sent:
+        return is_private(policy, item.sent.arrival, item.sent.original.text) is not None
+    if isinstance(item.part, Call) and item.asked:
+        request = item.asked.request
+        paths = [file.path for file in request.files]
+        if item.asked.caller is not Caller.MODEL or policy.exempts(item.asked.tool, paths):
+            return True
+        texts = (text for _, text in request.texts)
+        return any(map(is_credential_path, paths)) or any(map(holds_credentials, texts))
+    return isinstance(item.part, Said) and holds_credentials(item.part.text)
