@@ -16,6 +16,7 @@ from distil.gates.retention import retention
 from distil.gates.trial import Factory, Trial, plain_distiller
 from distil.gates.validate import validate
 from distil.gates.verify import verify
+from distil.values import check_window
 
 
 def _factory(name: str | None) -> Factory:
@@ -31,7 +32,9 @@ def _factory(name: str | None) -> Factory:
 
 def run_gate(options: argparse.Namespace) -> int:
     quieten_fallbacks()
-    with Trial(load(options.paths), _factory(options.distiller), show_progress) as trial:
+    window = getattr(options, "window", None)
+    check_window(window)
+    with Trial(load(options.paths), _factory(options.distiller), show_progress, window) as trial:
         if options.command == "bench":
             baseline = read_baseline(options.baseline) if options.baseline else None
             limits = Limits(options.min_saving, options.max_extra_steps, baseline)

@@ -114,6 +114,9 @@ def _gate_flags(name: str, gate: argparse.ArgumentParser) -> None:
     gate.add_argument(
         "--distiller", metavar="MODULE:FUNCTION", help="makes your own Distiller from a store"
     )
+    if name != "retention":
+        about = "score a window" if name == "bench" else "compact to this (default: half a history)"
+        gate.add_argument("--window", type=int, metavar="TOKENS", help=about)
     if name == "bench":
         gate.add_argument("--min-saving", type=float, metavar="PERCENT", help="fail under this")
         gate.add_argument("--max-extra-steps", type=float, metavar="PERCENT", help="fail over this")

@@ -78,7 +78,7 @@ class _Walk:
         return self
 
     def confirmed(self, leaves: Leaves) -> Leaves:
-        """Those that the parse bears out. Inside a function with an error, a body may be another's."""
+        """Those that the parse bears out. In a function with an error, a body may be another's."""
         folds = [symbol[2:4] for symbol in self.symbols if symbol[4] != TYPE]
         doubtful = inside(leaves.bodies, self._misread)
         # After a gap inside a string, code and strings change places, so no later comment is sure.

@@ -97,9 +97,6 @@ class History:
         finally:
             self._sender.repeats_itself = False
 
-    def names_in_play(self) -> list[str]:
-        return self._context.interests.names().split()[1:]
-
     def said(self, said: Said) -> None:
         self._context.interests.said(said)
         if said.by_user:

@@ -6,20 +6,28 @@ import heapq
 import json
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from distil.errors import PathError, UsageError
-from distil.gates.inputs import Sample, read_saved
+from distil.gates import long_runs
+from distil.gates.inputs import History, Sample, read_saved
+from distil.gates.long_runs import Meter, replay_in_window
 from distil.gates.replay import figures, replay, saving
-from distil.gates.report import Report
+from distil.gates.report import Curve, Report
 from distil.gates.trial import Pair, Trial, attempt, history_pairs
 from distil.tokens import best_counter
 
 ALL = "all"
 _LARGEST_SHOWN = 8
 # Percentage points by which a figure may be worse than the baseline, and which way is worse.
-_TOLERANCES = {"saving_percent": -0.5, "net_saving_percent": -0.5, "extra_steps_percent": 0.1}
+_TOLERANCES = {
+    "saving_percent": -0.5,
+    "net_saving_percent": -0.5,
+    "extra_steps_percent": 0.1,
+    "over_window_percent": 0.1,
+}
 
 
 class Limits(NamedTuple):
@@ -70,9 +78,30 @@ def bench(trial: Trial, limits: Limits) -> tuple[Report, list[Pair]]:
                 _LARGEST_SHOWN, largest + changed, key=lambda p: len(p.original)
             )
     _tabulate(report, kinds, harnesses)
+    if trial.window:
+        _score_windows(report, trial, trial.window, Meter(count))
     report.facts["million_characters_a_second"] = round(characters / max(seconds, 1e-9) / 1e6, 2)
     _apply(report, limits)
     return report, largest
+
+
+def _score_windows(report: Report, trial: Trial, window: int, meter: Meter) -> None:
+    histories = [item for item in trial.inputs if isinstance(item, History)]
+    if not histories:
+        raise UsageError("--window needs histories, and the inputs have none")
+    totals, uncut_totals = Counter[str](), Counter[str]()
+    for number, history in enumerate(histories):
+        with attempt(report, history.name):
+            prepare = partial(trial.distiller(f"run {number}").digest_messages, window=window)
+            run = replay_in_window(history.messages, prepare, meter, window)
+            uncut = replay_in_window(history.messages, list, meter, window)
+            totals, uncut_totals = totals + run.totals, uncut_totals + uncut.totals
+            report.curves.append(Curve(history.name, window, uncut.sizes, run.sizes))
+    report.facts["window"] = window
+    report.tables["window"] = {
+        "without distil": {**long_runs.figures(uncut_totals, uncut_totals)},
+        ALL: {**long_runs.figures(totals, uncut_totals)},
+    }
 
 
 def _with_total(groups: dict[str, Counter[str]]) -> list[tuple[str, Counter[str]]]:
@@ -94,6 +123,7 @@ def _tabulate(
 
 
 def _apply(report: Report, limits: Limits) -> None:
+    """With a window, its extra steps are the ones that count."""
     totals = {
         name: float(value or 0) for t in report.tables.values() for name, value in t[ALL].items()
     }
@@ -118,7 +148,7 @@ def _compare(report: Report, baseline: dict[str, Any]) -> None:
             f"the baseline's token counts are {baseline.get('tokenizer')} and these are"
             f" {report.facts['tokenizer']}: use the [bench] extra for both or for neither"
         )
-    for table in ("kind", "harness"):
+    for table in ("kind", "harness", "window"):
         for row, old in baseline.get(table, {}).items():
             new = report.tables.get(table, {}).get(row)
             if new is None:

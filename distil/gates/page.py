@@ -10,9 +10,11 @@ from itertools import islice
 from distil.distiller import Distiller
 from distil.errors import DistilError
 from distil.gates.reading import readable
-from distil.gates.report import Report
+from distil.gates.report import Curve, Report
 from distil.gates.trial import Pair
 
+_MOST_CURVES = 6
+_WIDTH, _HEIGHT = 640, 200
 _MOST_LINES = 3000
 _LONGEST_LINE = 2000
 _HEAD = """<!doctype html>
@@ -33,6 +35,7 @@ th:first-child, td:first-child { text-align: left }
 pre { margin: 0; padding: .5rem; max-height: 34rem; overflow: auto;
   border: 1px solid #8886; font-size: 12px }
 mark { background: #f5b94266; color: inherit }
+svg { max-width: 40rem; border: 1px solid #8886 } polyline { fill: none; stroke-width: 2 }
 summary { cursor: pointer; margin: .6rem 0; overflow-wrap: anywhere }
 </style>
 """
@@ -43,6 +46,7 @@ def page(report: Report, largest: list[Pair], distiller: Distiller) -> str:
     parts.append("<p>Context saved, in tokens. No model was run.</p>")
     parts += _chart(report, "kind", "saving_percent", "Saving by kind")
     parts += _chart(report, "harness", "net_saving_percent", "Net saving by harness")
+    parts += [line for curve in report.longest_curves(_MOST_CURVES) for line in _curve(curve)]
     for heads, *rows in report.grids():
         parts += ["<table>", _row("th", heads), *(_row("td", row) for row in rows), "</table>"]
     parts += [f"<p>{escape(line)}</p>" for line in report.closing_lines()]
@@ -73,6 +77,26 @@ def _chart(report: Report, table: str, column: str, title: str) -> Iterator[str]
         bar = f'<div class="track"><div class="bar" style="width: {max(0, percent)}%"></div></div>'
         yield f"<span>{escape(row)}</span>{bar}<span>{percent:.1f}%</span>"
     yield "</div>"
+
+
+def _curve(curve: Curve) -> Iterator[str]:
+    yield f"<h2>Context size over {escape(curve.name)}</h2>"
+    yield f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="Tokens in each request">'
+    for sizes, style in (
+        ([curve.window] * 2, 'stroke="#c0392b" stroke-dasharray="6 4"'),
+        (curve.without, 'stroke="#888"'),
+        (curve.with_distil, 'stroke="#2a7ab0"'),
+    ):
+        across, up = _WIDTH / max(1, len(sizes) - 1), 0.97 * _HEIGHT / curve.top
+        points = (
+            f"{step * across:.0f},{_HEIGHT - size * up:.0f}" for step, size in enumerate(sizes)
+        )
+        yield f'<polyline {style} points="{" ".join(points)}"/>'
+    yield (
+        f"</svg><p>Tokens in each of {len(curve.without):,} requests. Grey: without distil, at most"
+        f" {max(curve.without, default=0):,}. Blue: with it, at most"
+        f" {max(curve.with_distil, default=0):,}. Dashed: the window of {curve.window:,}.</p>"
+    )
 
 
 def _original(pair: Pair, distiller: Distiller) -> Iterator[str]:

@@ -30,7 +30,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ESCAPE = re.compile(r"\\+(u[\da-f]{4}|[\"'nt])")  # of a string in a string too
 
 
-def _as_read(text: str) -> str:
+def as_read(text: str) -> str:
     text = _ESCAPE.sub(lambda escape: f"\\{escape[1]}".encode().decode("unicode_escape"), text)
     paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return _COLOUR.sub("", paired)
@@ -41,7 +41,7 @@ def _content(line: str) -> str:
     return line[number.end() if number else 0 :].strip()
 
 
-def _quotes(text: str) -> list[str]:
+def quotes_in(text: str) -> list[str]:
     found = {word for word in _WORD.findall(text) if _CODE_LIKE.search(word)}
     for line in map(_content, text.split("\n")):
         quote = line if " " in line else line.rsplit("/", 1)[-1]
@@ -50,22 +50,30 @@ def _quotes(text: str) -> list[str]:
     return sorted(found.union(_VALUE.findall(text)))
 
 
+def turns_of(messages: Sequence[Any]) -> Iterator[tuple[bool, list[int]]]:
+    """For each turn: whether it is the model's, and the indexes of its messages."""
+    calling = {step.path[0] for step in steps_of(messages) if isinstance(step, Call)}
+
+    def turn_of(index: int) -> object:
+        """Responses and Claude Code spread one step of the model over several items."""
+        message = messages[index]
+        speaks = message.get("role") in ("assistant", "model")
+        if message.get("type") == "reasoning" or (
+            (index in calling or speaks) and message.get("type")
+        ):
+            return "model"
+        return ("model", index) if speaks else index
+
+    for turn, indexes in groupby(range(len(messages)), turn_of):
+        yield not isinstance(turn, int), list(indexes)
+
+
 def _turns(messages: Sequence[Any]) -> Iterator[tuple[bool, str, list[str]]]:
     """For each turn: whether it is the model's, its words, and its tool results."""
     steps: dict[object, list[Step]] = {}
     for step in steps_of(messages):
         steps.setdefault(step.path[0], []).append(step)
-
-    def turn_of(index: int) -> object:
-        """Responses and Claude Code spread one step of the model over several items."""
-        message = messages[index]
-        is_call = any(isinstance(step, Call) for step in steps.get(index, ()))
-        speaks = message.get("role") in ("assistant", "model")
-        if (is_call or speaks) and message.get("type"):
-            return "model"
-        return ("model", index) if speaks else index
-
-    for turn, indexes in groupby(range(len(messages)), turn_of):
+    for is_step, indexes in turns_of(messages):
         words: list[str] = []
         results: list[str] = []
         for step in (step for index in indexes for step in steps.get(index, ())):
@@ -73,7 +81,7 @@ def _turns(messages: Sequence[Any]) -> Iterator[tuple[bool, str, list[str]]]:
                 words += [text for _, text in leaves(step.arguments)]
             elif isinstance(step, (Words, Result)):
                 (results if isinstance(step, Result) else words).append(step.text)
-        yield not isinstance(turn, int), _as_read("\n".join(words)), results
+        yield is_step, as_read("\n".join(words)), results
 
 
 def _hidden_around(quote: str, original: str, view: str) -> str:
@@ -113,7 +121,7 @@ def replay(
     for is_step, words, originals in _turns(messages):
         if is_step:
             recovered = 0
-            for quote in _quotes(words):
+            for quote in quotes_in(words):
                 if quote not in known and quote in delivered:
                     original, view = next(pair for pair in results[::-1] if quote in pair[0])
                     lines = _hidden_around(quote, original, view) if ranged else original
@@ -130,7 +138,7 @@ def replay(
         sizes = Counter[str]()
         for original, view in zip(originals, remaining):
             sizes.update(original=count(original), sent=count(view))
-            results.append((_as_read(original), _as_read(view)))
+            results.append((as_read(original), as_read(view)))
             delivered += "\n" + results[-1][0]
             known += "\n" + results[-1][1]
         totals.update(sizes)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Union
+from typing import NamedTuple, Union
 
 Cell = Union[str, int, float, None]
 Table = dict[str, dict[str, Cell]]  # by row, then by column
 _MOST_LISTED = 20
+_CHART_WIDTH = 64
+_BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
 
 
 def spelled(cell: Cell) -> str:
@@ -26,12 +28,35 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&!#~@])", r"\\\1", text)
 
 
+class Curve(NamedTuple):
+    """Tokens in each request of a run."""
+
+    name: str
+    window: int
+    without: list[int]
+    with_distil: list[int]
+
+    @property
+    def top(self) -> int:
+        return max([self.window, *self.without, *self.with_distil])
+
+    def lines(self) -> list[str]:
+        lines = [f"Context size over {_printable(self.name)}:"]
+        for label, sizes in (("without", self.without), ("distil", self.with_distil)):
+            stride = -(-len(sizes) // _CHART_WIDTH) or 1
+            peaks = (max(sizes[at : at + stride]) for at in range(0, len(sizes), stride))
+            bars = "".join(_BARS[peak * (len(_BARS) - 1) // self.top] for peak in peaks)
+            lines.append(f"{label:8}{bars}  at most {max(sizes, default=0):,}")
+        return [*lines, ""]
+
+
 @dataclass
 class Report:
     gate: str
     tables: dict[str, Table] = field(default_factory=dict)
     facts: dict[str, Cell] = field(default_factory=dict)
     failures: list[tuple[str, str]] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -69,6 +94,9 @@ class Report:
             lines.append(f"and {len(self.failures) - _MOST_LISTED} more; --json lists them all")
         return [_printable(line) for line in lines]
 
+    def longest_curves(self, count: int) -> list[Curve]:
+        return sorted(self.curves, key=lambda curve: -curve.top)[:count]
+
     def verdict(self) -> str:
         return f"{self.gate}: {'pass' if self.passed else 'FAIL'}"
 
@@ -80,6 +108,7 @@ class Report:
                 cells = [first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]
                 lines.append("  ".join(cells))
             lines.append("")
+        lines += [line for curve in self.longest_curves(1) for line in curve.lines()]
         return "\n".join([*lines, *self.closing_lines(), self.verdict()]) + "\n"
 
     def markdown(self) -> str:
@@ -93,6 +122,8 @@ class Report:
     def json(self) -> str:
         failures = [{"input": name, "cause": cause} for name, cause in self.failures]
         head = {"gate": self.gate, "passed": self.passed}
-        return (
-            json.dumps({**head, **self.facts, **self.tables, "failures": failures}, indent=1) + "\n"
+        curves = (
+            {"context_sizes": [curve._asdict() for curve in self.curves]} if self.curves else {}
         )
+        whole = {**head, **self.facts, **self.tables, **curves, "failures": failures}
+        return json.dumps(whole, indent=1) + "\n"

@@ -60,8 +60,10 @@ class Trial:
         inputs: Sequence[Input],
         factory: Factory = plain_distiller,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        window: int | None = None,
     ) -> None:
         self.inputs = inputs
+        self.window = window
         self._factory = factory
         self._progress = progress
         self._folder = tempfile.TemporaryDirectory(prefix="distil-gate-")

@@ -11,6 +11,7 @@ from typing import Any
 
 from distil.distiller import Distiller
 from distil.gates.awkward import awkward_samples
+from distil.gates.compacted import validate_compacted
 from distil.gates.inputs import History, Sample
 from distil.gates.reader import Reading, read_all
 from distil.gates.rebuilding import hidden_change, misreadings
@@ -29,6 +30,7 @@ def validate(trial: Trial, hang_seconds: float = HANG_SECONDS) -> Report:
         with attempt(report, item.name):
             if isinstance(item, History):
                 check_history(report, distiller, item)
+                validate_compacted(report, trial, item)
             else:
                 _check_sample(report, distiller, item)
     for sample in awkward_samples():

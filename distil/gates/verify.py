@@ -6,6 +6,7 @@ import re
 
 from distil.distiller import Distiller
 from distil.errors import DistilError
+from distil.gates.compacted import verify_compacted
 from distil.gates.inputs import History
 from distil.gates.reading import readable
 from distil.gates.report import Report
@@ -31,6 +32,7 @@ def verify(trial: Trial) -> Report:
             report.check("deterministic", item.name, problem)
             if isinstance(item, History):
                 report.check("prefix-stable", item.name, _instability(trial, item))
+                verify_compacted(report, trial, item)
     return report
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from distil.conversation.events import Call, Matter, Other, Part, Result, Said
 from distil.conversation.window import entries, stretches
-from distil.conversation.window.ranking import T, staleness
+from distil.conversation.window.outlines import Outliner
+from distil.conversation.window.ranking import staleness
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import tokens_of
-from distil.conversation.window.steps import Item, Step
+from distil.conversation.window.steps import BOUND, Item, Step, is_models
 from distil.values import TokenCounter
 
 Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it, if anything
@@ -20,9 +21,9 @@ Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it,
 RECENT_STEPS = 3  # these are folded only if the request cannot fit otherwise; the last, never
 _SMALLEST = 60  # tokens of a part that is worth an entry
 _USUAL = 500  # tokens; a larger part goes sooner, since less of it is needed again
-_OUTLINE_SHARE = T("SHARE", 0.15)
-_LONGEST_OUTLINE = T("LONGEST", 2400)  # characters
-_LONGEST_INDEX = 2400
+_BY_SIZE = 0.6
+_WORTH_A_REWRITE = 1.5  # tokens that stay cached, which outweigh one that is not freed
+_LONGEST_INDEX = 4000  # characters
 _SHORTEST_STRETCH = 4  # steps
 
 
@@ -32,8 +33,8 @@ class Stage(Enum):
     STRETCH = auto()
 
 
-# A part must be so many times staler for each.
-_DELAYS = {Stage.OUTLINE: 1, Stage.LINE: T("LINE", 6), Stage.STRETCH: T("STRETCH", 12)}
+# For these, a part must be so many times staler than for an outline.
+_DELAYS = {Stage.LINE: 25, Stage.STRETCH: 60}
 
 
 class _Move(NamedTuple):
@@ -50,13 +51,14 @@ class Compaction:
         steps: Sequence[Step],
         shelf: Shelf,
         count: TokenCounter,
-        in_play: Sequence[str],
+        limit: float,
     ) -> None:
         self._items = items
         self._steps = steps
         self._shelf = shelf
         self._count = count
-        self._in_play = frozenset(word for name in in_play for word in name.split("."))
+        self._longest_index = int(min(_LONGEST_INDEX, limit / 3))
+        self._outliner = Outliner(items, steps)
         self._tokens = [item.tokens for item in items]
         self._changes: Changes = {}
         self._collapsing: set[Step] = set()
@@ -71,15 +73,31 @@ class Compaction:
             if freed >= (needed if move.step.age < RECENT_STEPS else wanted):
                 break
             freed += self._make(move)
+        self._spare_the_head(freed - needed)
         self._collapse(is_last_resort=freed < wanted)
         dropped: Changes = dict.fromkeys(bound_reasoning(self._items))
         return {**self._changes, **dropped}
+
+    def _spare_the_head(self, slack: float) -> None:
+        """All below the first change is paid for again, so a small early one is not worth it."""
+        first = min(self._changes, default=0)
+        last = min((step.own[0] for step in self._collapsing), default=len(self._items))
+        best, end, cached, unfreed = 0.0, first, 0, 0
+        for index in range(first, last):
+            if index in self._changes:
+                worth = cached - _WORTH_A_REWRITE * unfreed
+                if worth > best and unfreed < slack / 2:
+                    best, end = worth, index
+                unfreed += self._items[index].tokens - self._tokens[index]
+            cached += self._tokens[index]
+        for index in range(first, end):
+            self._changes.pop(index, None)
 
     def _moves(self) -> Iterator[_Move]:
         stale, dead = staleness(self._items, self._steps)
         for step in self._steps[:-1]:
             for index in (index for index in step.open if self._tokens[index] >= _SMALLEST):
-                urgency = stale[index] * (self._tokens[index] / _USUAL) ** T("BETA", 0.3)
+                urgency = stale[index] * (self._tokens[index] / _USUAL) ** _BY_SIZE
                 sent = self._items[index].sent
                 if sent and index not in dead:
                     if not entries.is_entry(sent.text[:80]):
@@ -98,7 +116,7 @@ class Compaction:
         if move.stage is Stage.STRETCH:
             self._collapsing.add(move.step)
             return sum(
-                self._tokens[index] for index in move.step.own if self._items[index].part != _BOUND
+                self._tokens[index] for index in move.step.own if self._items[index].part != BOUND
             )
         freed = self._fold(move.item, move.stage)
         # An edit's echo may refer to the text of its call.
@@ -125,8 +143,8 @@ class Compaction:
                 return part
             if stage is Stage.LINE:
                 return part._replace(text=entries.one_line(item.sent, keep))
-            allowance = int(min(_LONGEST_OUTLINE, _OUTLINE_SHARE * len(part.text)))
-            return part._replace(text=entries.outlined(item.sent, keep, self._in_play, allowance))
+            lines = [entries.one_line(item.sent, keep), *self._outliner.outline(item.sent)]
+            return part._replace(text="\n".join(lines))
         if isinstance(part, Call):
             return part._replace(arguments=entries.for_arguments(part.arguments, keep))
         if isinstance(part, Said) and not entries.is_entry(part.text):
@@ -144,9 +162,13 @@ class Compaction:
             if len(stretch) >= (2 if is_last_resort or has_index else _SHORTEST_STRETCH):
                 self._collapse_into_one(stretch)
             else:
-                for index in (index for step in stretch for index in step.open):
-                    if self._tokens[index] >= _SMALLEST:
-                        self._fold(index, Stage.LINE)
+                for step in stretch:
+                    self._fold_to_lines(step)
+
+    def _fold_to_lines(self, step: Step) -> None:
+        for index in step.open:
+            if self._tokens[index] >= _SMALLEST:
+                self._fold(index, Stage.LINE)
 
     def _stretches(self) -> Iterator[list[Step]]:
         """The user's words stay between the steps that they were between."""
@@ -160,36 +182,32 @@ class Compaction:
             yield from [stretch] if stretch else []
 
     def _collapse_into_one(self, stretch: list[Step]) -> None:
-        """Its smallest step stays, to carry the index as a result. Every format has room for that."""
+        """Its smallest step stays, with the index as a result: every format has room for that."""
         slots = {
             step: index
             for step in stretch
             for index in reversed(step.open)
-            if isinstance(self._items[index].part, Result) or self._items[index].part == _TOOLS
+            if not is_models(self._items[index].part)
         }
+
+        def beside_slot(step: Step) -> int:
+            return sum(self._tokens[index] for index in step.own if index != slots[step])
+
         if not slots:
             return
-        carrier = min(slots, key=lambda s: sum(self._tokens[i] for i in s.own if i != slots[s]))
-        before = sum(self._tokens[index] for step in stretch for index in step.own)
-        items = [[self._items[index] for index in step.own] for step in stretch]
+        carrier = min(slots, key=beside_slot)
+        steps = [[self._items[index] for index in step.own] for step in stretch]
+        before = sum(item.tokens for step in steps for item in step)
         index = Result(
-            None, stretches.collapsed(items, self._shelf, min(_LONGEST_INDEX, before // 2))
+            None, stretches.collapsed(steps, self._shelf, min(self._longest_index, before))
         )
-        for other in carrier.open:
-            self._fold(other, Stage.LINE)
-        after = tokens_of(index, self._count) + sum(
-            self._tokens[i] for i in carrier.own if i != slots[carrier]
-        )
-        if after < before:
-            self._changes.update(
-                (i, None) for step in stretch if step is not carrier for i in step.own
-            )
+        self._fold_to_lines(carrier)
+        if tokens_of(index, self._count) + beside_slot(carrier) < before:
+            gone = (at for step in stretch if step is not carrier for at in step.own)
+            self._changes.update(dict.fromkeys(gone))
             self._changes[slots[carrier]] = index
-
-
-_BOUND, _TOOLS = Other(Matter.BOUND_REASONING), Other(Matter.TOOLS)
 
 
 def bound_reasoning(items: Sequence[Item]) -> list[int]:
     """Any change above it voids its signature, and it may be removed only from the oldest on."""
-    return [index for index, item in enumerate(items) if item.part == _BOUND]
+    return [index for index, item in enumerate(items) if item.part == BOUND]

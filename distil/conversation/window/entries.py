@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Callable
 
 from distil import markers
@@ -13,7 +13,6 @@ from distil.conversation.events import Other
 from distil.conversation.providers.fields import as_json
 from distil.conversation.sending import Sent
 from distil.conversation.window.sizes import media_type, spelled
-from distil.markers import Address
 from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure import verdicts
@@ -25,13 +24,7 @@ Keep = Callable[[Original], str]  # stores a text, and gives its handle
 SHORTEST_FOLDED = 200  # characters
 _LONGEST_LINE = 160
 _ENDING_LINES = 12
-_DEFINITION = regex(
-    r"\s*(?:(?:export|pub\S*|default|static|async|abstract|final|public|private|protected) )*"
-    r"(?:(?:def|class|function|func|fn|fun|impl|struct|enum|trait|interface|type|module)\b[ <]"
-    r"|(?:public|private|protected) [^=;]*\()|#{1,4} [A-Z]|[A-Z_]{3,60} ?[:=]"
-    r"|[A-Za-z_][\w:<>*& ]{2,120}\([^;]*$"
-)
-_WORD = regex(r"\w{4,80}")
+_STATUS = regex(r"(?i)(?:return|exit)[ _]?code\W{1,4}([1-9]\d{0,2})\b")
 _PATCH_LINE = regex(r"(?m)^\*\*\* (?:Begin Patch|End Patch|\w+ File: |Move to: ).*")
 
 
@@ -56,13 +49,15 @@ def ending(arrival: Arrival) -> str:
     if arrival.request.action is not Action.SHELL and not arrival.failed:
         return ""
     last = [line.strip() for line in arrival.rows[-_ENDING_LINES:] if line and line.strip()]
-    verdict = max(reversed(last), key=lambda line: _weight(line), default="")
+    verdict = max(reversed(last), key=_weight, default="")
     if (
         _weight(verdict) >= verdicts.FAILURE
         and len(verdict := verdict.strip("= ")) <= _LONGEST_LINE
     ):
         return verdict
-    return "failed" if arrival.failed else ""
+    raw = arrival.document.raw
+    status = _STATUS.search(raw, 0, 200) or _STATUS.search(raw, max(0, len(raw) - 200))
+    return f"exit {status[1]}" if status else "failed" * arrival.failed
 
 
 def has_failed(arrival: Arrival) -> bool:
@@ -80,39 +75,6 @@ def one_line(sent: Sent, keep: Keep) -> str:
     handle = sent.outcome.handle if isinstance(sent.outcome, View) else keep(sent.original)
     words = ending(sent.arrival).replace("]", ")").replace("[", "(")
     return entry(handle, _lines(sent.arrival.document.raw), *([f"ended: {words}"] if words else []))
-
-
-def outlined(sent: Sent, keep: Keep, in_play: frozenset[str], allowance: int) -> str:
-    """Numbered lines of it, in so many characters: definitions, or failures, and what is in play."""
-    lines = list(_numbered(sent.arrival))
-    is_file = sent.arrival.shows_file
-    ranked = sorted(
-        (-weight, index)
-        for index, (_, line) in enumerate(lines)
-        if (weight := _worth(line, in_play, is_file=is_file))
-    )
-    chosen: dict[int, str] = {}
-    for _, index in ranked:
-        address, line = lines[index]
-        shown = f"{address}{markers.THIN_GUTTER}{line}"
-        if len(shown) <= allowance:
-            allowance -= len(shown)
-            chosen[index] = shown
-    return "\n".join([one_line(sent, keep), *(chosen[index] for index in sorted(chosen))])
-
-
-def _numbered(arrival: Arrival) -> Iterator[tuple[Address, str]]:
-    for section in arrival.document.content:
-        rows = arrival.rows[section.row : section.row + section.line_count]
-        for number, line in enumerate(rows, section.first_line):
-            if line and len(line) <= _LONGEST_LINE:
-                yield Address(number, number, section.part), line
-
-
-def _worth(line: str, in_play: frozenset[str], *, is_file: bool) -> int:
-    is_named = not in_play.isdisjoint(_WORD.findall(line))
-    is_landmark = _DEFINITION.match(line) if is_file else verdicts.is_verdict(line)
-    return 2 * bool(is_landmark) + is_named
 
 
 def for_words(text: str, keep: Keep) -> str:

@@ -43,11 +43,14 @@ UNDO = "undo"
 
 def plan_record(changes: Changes, keys: Sequence[str]) -> bytes:
     """`keys` are those of what it stored."""
-    values = [
-        [index] if new is None else [index, new.arguments if isinstance(new, Call) else new.text]  # type: ignore[union-attr]
-        for index, new in changes.items()
-    ]
+    values = [[index, *_value_of(new)] for index, new in changes.items()]
     return json.dumps([values, keys], default=as_json).encode()
+
+
+def _value_of(part: Part | None) -> list[object]:
+    if isinstance(part, Call):
+        return [part.arguments]
+    return [part.text] if isinstance(part, (Said, Result)) else []
 
 
 def read_plan(record: bytes, items: Sequence[Item]) -> tuple[Changes, list[str]]:

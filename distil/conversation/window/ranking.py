@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distil.conversation.calls.request import Action, Request
+from distil.conversation.calls.request import Request
 from distil.conversation.context import is_anchor
 from distil.conversation.decide import is_instructions
 from distil.conversation.sending import Sent
 from distil.conversation.window.entries import ending, has_failed
-from distil.conversation.window.steps import Item, Step
+from distil.conversation.window.steps import Item, Step, is_models
 
-
-def T(k, v):
-    return float(os.environ.get(k, v))
-
-
-# Each multiplies an age in steps.
-_DEAD = T("DEAD", 8)
-_OUTPUT = T("OUTPUT", 1.5)
-_OPEN_FAILURE = T("FAIL", 0.4)
-_EDITED = T("EDITED", 0.5)
-_WORDS = T("WORDS", 0.4)
-_ARGUMENTS = T("ARGS", 2)
+# Each multiplies an age in steps. Agents quote their own words and calls about twice as often, for
+# their size, as they do results.
+_DEAD = 4
+_OUTPUT = 1.8
+_OPEN_FAILURE = 0.5
+_EDITED = 0.5
+_WORDS = 0.15
+_ARGUMENTS = 0.2
+_WRITTEN = 0.4  # while its file is in play
 _INSTRUCTIONS = 0.01
-_OWN_AGE = T(
-    "OWN", 0.25
-)  # its share in the age of a file's text; the rest is from the file's last use
+_IN_PLAY = 12  # steps, for which a file that was used, or a failure, stays so
+_OWN_AGE = 0.3  # its share in the age of a file's text; the rest is from the file's last use
 
 
 class Staleness(NamedTuple):
@@ -41,9 +36,8 @@ def staleness(items: Sequence[Item], steps: Sequence[Step]) -> Staleness:
     later = _Later()
     found = Staleness({}, set())
     for step in reversed(steps):
-        for index in step.own:
-            if asked := items[index].asked:
-                later.used(asked.request, step.age)
+        for asked in filter(None, (items[index].asked for index in step.own)):
+            later.used(asked.request, step.age)
         for index in reversed(step.own):
             item = items[index]
             if item.sent and later.has_outdated(item.sent):
@@ -54,7 +48,7 @@ def staleness(items: Sequence[Item], steps: Sequence[Step]) -> Staleness:
             elif item.asked:
                 found.by_item[index] = later.of_call(item.asked.request, step.age)
             else:
-                found.by_item[index] = step.age * (_WORDS if item.tokens < 1000 else _OUTPUT)
+                found.by_item[index] = step.age * (_WORDS if is_models(item.part) else _OUTPUT)
     return found
 
 
@@ -76,7 +70,7 @@ class _Later:
         return mixed * (_EDITED if self._edited.intersection(names) else 1)
 
     def has_outdated(self, sent: Sent) -> bool:
-        """Whether it was read or run again, or is a run that passed. It then counts as later too."""
+        """Whether it was read or run again, or passed. It then counts as later too."""
         arrival = sent.arrival
         if arrival.file and arrival.shows_file:
             lines = set(filter(is_anchor, arrival.rows))
@@ -94,10 +88,12 @@ class _Later:
             return age * _INSTRUCTIONS
         if names := [file.base for file in arrival.shown_files if arrival.shows_file]:
             return self._file_age(names, age)
-        return age * (_OPEN_FAILURE if has_failed(arrival) and age < 20 else _OUTPUT)
+        return age * (_OPEN_FAILURE if has_failed(arrival) and age <= _IN_PLAY else _OUTPUT)
 
     def of_call(self, request: Request, age: int) -> float:
         names = [file.base for file, _ in request.changes if file]
-        if request.action is Action.EDIT and names:
-            return self._file_age(names, age) * _ARGUMENTS / _EDITED
-        return age * _ARGUMENTS
+        if not names:
+            return age * _ARGUMENTS
+        if min(self._last_use[name] for name in names) > _IN_PLAY:
+            return age * _DEAD
+        return self._file_age(names, age) * _WRITTEN / _EDITED

@@ -12,6 +12,8 @@ from distil.conversation.policy import Policy
 from distil.conversation.sending import Sent, is_private
 from distil.credentials import holds_credentials, is_credential_path
 
+BOUND = Other(Matter.BOUND_REASONING)
+
 
 class Item(NamedTuple):
     part: Part  # as it is sent

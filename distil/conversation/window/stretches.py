@@ -14,12 +14,15 @@ from distil.conversation.window import entries
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import spelled
 from distil.conversation.window.steps import Item
+from distil.patterns import regex
 from distil.spans import count_note
 from distil.unwrap.document import Original, Wrapping
 
 CALL = "call: "  # opens a call's line in a transcript
 _MOST_REMEMBERED = 200  # of each list
 _LONGEST_NAME = 100
+_INDEX = regex(rf"\[distil ({markers.HANDLE}): compacted \d+ step")
+_PATH = regex(r"[\w./@+-]*(?:\.\w+|/[\w-]+)")
 
 
 class Index(NamedTuple):
@@ -31,8 +34,7 @@ class Index(NamedTuple):
     commands: list[tuple[str, str]]  # and how each ended
 
     def then(self, later: Index) -> Index:
-        ended = dict(reversed(self.commands + later.commands))
-        ended.update(later.commands)
+        ended = dict(self.commands + later.commands)
         order = _latest([command for command, _ in self.commands + later.commands])
         return Index(
             self.steps + later.steps,
@@ -51,8 +53,8 @@ def index_key(handle: str) -> str:
 
 
 def index_in(item: Item, shelf: Shelf) -> Index | None:
-    found = markers.COMPACTED.match(item.part.text) if isinstance(item.part, Result) else None
-    stored = shelf.get(index_key(found[1])) if found and " step" in item.part.text[:80] else None  # type: ignore[union-attr]
+    found = _INDEX.match(item.part.text) if isinstance(item.part, Result) else None
+    stored = shelf.get(index_key(found[1])) if found else None
     if stored is None:
         return None
     steps, read, changed, commands = json.loads(stored)
@@ -99,6 +101,8 @@ def _index_of(step: Sequence[Item]) -> Index:
     for asked in filter(None, (item.asked for item in step)):
         request, sent = asked.request, answers.get(asked.number)
         changed = [file.path for file, _ in request.changes if file]
+        if request.command:  # of whose words, any may be a file
+            changed = [path for path in changed if _PATH.fullmatch(path)]
         if not (sent and sent.arrival.flagged):
             index.changed.extend(changed)
         if request.action is Action.READ:
@@ -117,7 +121,11 @@ def _called(tool: str, texts: Sequence[tuple[str, str]]) -> str:
 def _ended(sent: Sent | None) -> str:
     if sent and markers.COMPACTED.match(sent.text):
         return sent.text.partition("\n")[0].partition("; ended: ")[2].removesuffix("]")
-    return entries.ending(sent.arrival) if sent else ""
+    if sent is None:
+        return ""
+    lines = [line for line in sent.arrival.rows[:2] if line]
+    is_brief = len(lines) == 1 and len(lines[0]) <= _LONGEST_NAME // 2
+    return entries.ending(sent.arrival) or (lines[0] if is_brief else "")
 
 
 def _short(command: str) -> str:

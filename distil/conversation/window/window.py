@@ -14,7 +14,7 @@ from typing import Any
 
 from distil.conversation.batch import Batch
 from distil.conversation.calls.pairing import Asked
-from distil.conversation.events import Call, Matter, Other, Part, Result, Said
+from distil.conversation.events import Call, Other, Part, Result, Said
 from distil.conversation.history import History, snapshot
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
@@ -23,21 +23,20 @@ from distil.conversation.tools import NEEDS_CONVERSATION, Toolbox
 from distil.conversation.window import ledger
 from distil.conversation.window.compaction import Changes, Compaction, bound_reasoning
 from distil.conversation.window.ledger import Trail
-from distil.conversation.window.ranking import T
 from distil.conversation.window.request import Given
 from distil.conversation.window.search import Place, places_in, reachable
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import spelled, tokens_of
-from distil.conversation.window.steps import Item, is_models, is_users, steps_of
+from distil.conversation.window.steps import BOUND, Item, is_models, is_users, steps_of
 from distil.conversation.window.stretches import index_key
 from distil.errors import StoreError
 from distil.pipeline import Pipeline
-from distil.tokens import fitting_share
+from distil.tokens import estimate_tokens
 
-_KEPT_SHARE = T("KEPT", 0.5)  # of the room that can be freed, what a compaction leaves in use
+_KEPT_SHARE = 0.6  # of the room that can be freed, what a compaction leaves in use
+_BY_ESTIMATE = 0.92  # of the window is used; over many texts, the estimate's errors mostly cancel
 _NEAR = 0.75  # of the window; from here on, requests are recorded
 _MOST_ROUNDS = 8  # since results that referred to folded ones grow again
-_BOUND = Other(Matter.BOUND_REASONING)
 
 
 class Window:
@@ -51,7 +50,7 @@ class Window:
         tools: Toolbox,
     ) -> None:
         self.size = size
-        self._limit = size * T("MARGIN", fitting_share(pipeline.count_tokens))
+        self._limit = size * (_BY_ESTIMATE if pipeline.count_tokens is estimate_tokens else 1)
         self._new_history = new_history
         self._archive = pipeline.archive
         self._count = pipeline.count_tokens
@@ -142,7 +141,7 @@ class Window:
         opens_step = is_models(part) and not (self._items and is_models(self._items[-1].part))
         if opens_step and self._has_compacted:
             self._was_sent = self._has_record("request")
-        self._has_stray_reasoning |= part == _BOUND and self._has_compacted and not self._was_sent
+        self._has_stray_reasoning |= part == BOUND and self._has_compacted and not self._was_sent
         opens = position == 0 or given.message_of(position - 1) != place[0]
         item = Item(part, position, 0, opens, len(place) > 1)
         if isinstance(part, Result) and (answer := self._answer_to_search(part)):
@@ -226,8 +225,7 @@ class Window:
             fixed = size - older
             goal = fixed + _KEPT_SHARE * max(0, self._limit - fixed)
             if is_due or size > (goal + self._limit) / 2:
-                in_play = self.history.names_in_play()
-                compaction = Compaction(self._items, steps, self._shelf, self._count, in_play)
+                compaction = Compaction(self._items, steps, self._shelf, self._count, self._limit)
                 changes = compaction.changes(size - goal, size - self._limit)
         if is_last and self._has_stray_reasoning and not changes:
             changes = dict.fromkeys(bound_reasoning(self._items))
@@ -255,7 +253,7 @@ class Window:
                 kept.append(item)
             elif (new := changes[index]) is not None:
                 kept.append(item._replace(part=new, tokens=0, is_edited=True))
-            elif item.part == _BOUND:
+            elif item.part == BOUND:
                 self._dropped.append(item.position)
         messages = {given.message_of(item.position) for item in kept}
         self._dropped = [at for at in self._dropped if given.message_of(at) in messages]
