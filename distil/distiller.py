@@ -6,19 +6,16 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from distil.code.languages import language_named
 from distil.conversation.conversation import Conversation
-from distil.conversation.events import Matter, Other
+from distil.conversation.given import Given
 from distil.conversation.policy import Policy
 from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.providers.fields import Found
 from distil.conversation.records import Records
 from distil.conversation.tools import Provider, Toolbox
 from distil.conversation.window import ledger
-from distil.conversation.window.request import Given
 from distil.core import expansion
 from distil.core.archive import Archive
 from distil.kinds.kind import Hints, Kind
@@ -116,10 +113,7 @@ class Distiller:
     ) -> list[Any]:
         """`digest_messages` for any format. `instructions`, sent apart, count in the window."""
         check_window(window)
-        apart: list[Found] = (
-            [(Other(Matter.INSTRUCTIONS, instructions), (-1,))] if instructions else []
-        )
-        given = Given(messages, chain(apart, form.read(messages)), form)
+        given = Given(messages, form, instructions)
         policy = self.policy if references else replace(self.policy, references=False)
         # Taking a conversation out of the list keeps two callers from ever sharing its state.
         with self._lock:

@@ -24,8 +24,8 @@ class Altered(distil.Distiller):
             else digest
         )
 
-    def digest_messages(self, messages):
-        digested = super().digest_messages(messages)
+    def digest_messages(self, messages, **options):
+        digested = super().digest_messages(messages, **options)
         for view, given in zip(results_of(digested), results_of(messages)):
             if view.text != given.text:
                 digested = replaced(digested, view.path, self.alter(view.text, given.text))
@@ -78,12 +78,12 @@ class RewritesHistory(distil.Distiller):
     def __init__(self, store):
         super().__init__(store=store)
 
-    def digest_messages(self, messages):
+    def digest_messages(self, messages, **options):
         return super().digest_messages(messages[:-4]) + messages[-4:]
 
 
 class DropsAMessage(RewritesHistory):
-    def digest_messages(self, messages):
+    def digest_messages(self, messages, **options):
         return messages[1:]
 
 
@@ -99,17 +99,17 @@ class RefersToWhatItHid(distil.Distiller):
     def __init__(self, store):
         super().__init__(store=store)
 
-    def digest_messages(self, messages):
+    def digest_messages(self, messages, **options):
         with patch("distil.conversation.context._only", lambda rows, ranges: rows):
-            return super().digest_messages(messages)
+            return super().digest_messages(messages, **options)
 
 
 class ForgetsEdits(RefersToWhatItHid):
     """Refers to a file as it was before the model changed it."""
 
-    def digest_messages(self, messages):
+    def digest_messages(self, messages, **options):
         with patch("distil.conversation.copies.FileCopy.apply"):
-            return distil.Distiller.digest_messages(self, messages)
+            return distil.Distiller.digest_messages(self, messages, **options)
 
 
 class HidesAChangedLine(Altered):
@@ -127,9 +127,9 @@ class FoldsAChangedLine(HidesAChangedLine):
 
 
 class RefersToAFailure(RefersToWhatItHid):
-    def digest_messages(self, messages):
+    def digest_messages(self, messages, **options):
         with patch("distil.conversation.references._must_show", lambda *_, **__: lambda row: False):
-            return distil.Distiller.digest_messages(self, messages)
+            return distil.Distiller.digest_messages(self, messages, **options)
 
 
 class EmptiesNames(Altered):
@@ -142,3 +142,26 @@ class TakesAllForGenerated(RefersToWhatItHid):
     def digest(self, text, **options):
         with patch("distil.structure.generated._PATH", re.compile("")):
             return super().digest(text, **options)
+
+
+class Compacting(distil.Distiller):
+    """One fault in how it compacts."""
+
+    def __init__(self, store):
+        super().__init__(store=store)
+
+    def digest_messages(self, messages, **options):
+        with patch(*self.fault):
+            return super().digest_messages(messages, **options)
+
+
+class KeepsDeadReferences(Compacting):
+    fault = "distil.conversation.sending.Sender._still_holds", lambda *_: True
+
+
+class CompactsWithNoHandle(Compacting):
+    fault = "distil.conversation.window.entries.entry", lambda *_: "(cleared)"
+
+
+class CannotUndo(Compacting):
+    fault = "distil.conversation.window.ledger.undo_record", lambda *_: b"[[], []]"

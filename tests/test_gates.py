@@ -71,6 +71,9 @@ def test_distil_passes(gate):
         (broken.TakesAllForGenerated, "retention", "changed lines"),
         (broken.ShiftsARange, "validate", "marker"),
         (broken.DropsAMessage, "validate", "other than the text of a tool result"),
+        (broken.KeepsDeadReferences, "validate", "points to nothing"),
+        (broken.CompactsWithNoHandle, "verify", "no handle leads"),
+        (broken.CannotUndo, "verify", "undo"),
         (broken.DropsALine, "retention", "signatures"),
         (broken.HidesEverything, "retention", "failure lines"),
         (broken.HidesEverything, "retention", "expected"),
@@ -144,3 +147,13 @@ def test_tool_output_stays_text_in_the_page(tmp_path):
     page = read(tmp_path / "page.html")
     assert not re.search("<script|<img|https?:", page) and page.count("&lt;script&gt;") == 2
     assert "<mark>...3-9</mark>" in page and "<mark>     3\t" in page
+
+
+def test_bench_scores_and_charts_a_window(tmp_path):
+    done = command("bench", HISTORY, "--window", 4000, "--json", "--html", tmp_path / "a.html")
+    report = json.loads(done.stdout)
+    assert report["window"]["without distil"]["over_window_percent"] > 20
+    assert report["window"]["all"]["over_window_percent"] == 0
+    [curve] = report["context_sizes"]
+    assert max(curve["with_distil"]) <= 4000 < max(curve["without"])
+    assert read(tmp_path / "a.html").count("<polyline") == 3

@@ -209,3 +209,117 @@ def test_pydantic_ai_refers_to_nothing_before_a_compaction(distiller):
         True,
         False,
     ]
+
+
+class LongRun:
+    """A scripted model that reads many files, and then searches for a line of the first."""
+
+    def __init__(self):
+        self.sizes = []
+
+    def next_call(self, results):
+        self.sizes.append(sum(map(len, results)))
+        if len(self.sizes) <= 20:
+            return "read_part", {"number": len(self.sizes)}
+        if len(self.sizes) == 21:
+            return "expand", {"handle": None, "grep": "part1_2_3 =", "lines": None, "symbol": None}
+        assert "rate + 203" in results[-1] and max(self.sizes) < 12_000
+        return None
+
+
+def read_part(number: int) -> str:
+    """Read a part."""
+    return module(6, f"part{number}")
+
+
+def test_langchain_in_a_window(monkeypatch, distiller):
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+    agents = pytest.importorskip("langchain.agents")
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+    from langchain_core.messages import AIMessage
+    from langchain_core.outputs import ChatGeneration, ChatResult
+
+    from distil.integrations.langchain import DistilMiddleware
+
+    script = LongRun()
+
+    class Scripted(GenericFakeChatModel):
+        def bind_tools(self, tools, **options):
+            return self
+
+        def _generate(self, messages, *arguments, **options):
+            call = script.next_call([m.content for m in messages if m.type == "tool"])
+            thinks = [len(m.content) == 1 for m in messages if m.type == "ai"]
+            assert thinks == sorted(thinks) and (len(thinks) < 10 or not thinks[0])
+            calls = (
+                [{"name": call[0], "args": call[1], "id": str(len(script.sizes))}] if call else []
+            )
+            thinking = {"type": "thinking", "thinking": "Hm.", "signature": "s"}
+            message = AIMessage([thinking] if call else "done", tool_calls=calls)
+            return ChatResult(generations=[ChatGeneration(message=message)])
+
+    middleware = [DistilMiddleware(distiller, window=4000)]
+    agent = agents.create_agent(Scripted(messages=iter([])), [read_part], middleware=middleware)
+    end = agent.invoke({"messages": [("user", "Go.")]})["messages"]
+    assert end[-1].content == "done" and end[2].content == read_part(1)
+
+
+def test_langchain_folds_each_spelling_of_a_call(distiller):
+    messages = pytest.importorskip("langchain_core.messages")
+    pytest.importorskip("langchain")
+    from distil.integrations.langchain import DistilMiddleware
+
+    history = [messages.HumanMessage("Go.")]
+    for n in range(5):
+        arguments = {"path": f"{n}.py", "content": module(6, f"text{n}")}
+        block = {"type": "tool_use", "id": str(n), "name": "write", "input": arguments}
+        calls = [{"name": "write", "args": arguments, "id": str(n)}]
+        history += [
+            messages.AIMessage([block], tool_calls=calls),
+            messages.ToolMessage("Done.", tool_call_id=str(n)),
+        ]
+    sent = DistilMiddleware(distiller, window=3500).digest(history)
+    assert "text0_1" not in repr(sent) and "text0_1" in repr(history) and sent[-2:] == history[-2:]
+
+
+@pytest.mark.filterwarnings("ignore:There is no current event loop")
+def test_pydantic_ai_in_a_window(distiller):
+    pydantic_ai = pytest.importorskip("pydantic_ai")
+    from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
+
+    from distil.integrations.pydantic_ai import DistilCapability
+
+    script = LongRun()
+
+    def scripted(messages, info):
+        parts = [part for message in messages for part in message.parts]
+        call = script.next_call([p.content for p in parts if p.part_kind == "tool-return"])
+        return ModelResponse(parts=[ToolCallPart(*call) if call else TextPart("done")])
+
+    capabilities = [DistilCapability(distiller, window=4000)]
+    agent = pydantic_ai.Agent(
+        FunctionModel(scripted),
+        instructions="Be brief.",
+        tools=[read_part],
+        capabilities=capabilities,
+    )
+    assert agent.run_sync("Go.").output == "done"
+
+
+def test_openai_agents_in_a_window(monkeypatch, distiller):
+    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+    agents = pytest.importorskip("agents")
+    from agents.testing import ScriptedModel, assistant_message, function_call
+
+    from distil.integrations.openai_agents import with_distil
+
+    script = LongRun()
+    steps = [[function_call(*script.next_call([]), call_id=str(n))] for n in range(21)]
+    model = ScriptedModel([*steps, [assistant_message("done")]])
+    plain = agents.Agent("coder", model=model, tools=[agents.function_tool(read_part)])
+    agent, config = with_distil(
+        plain, agents.RunConfig(tracing_disabled=True), distiller, window=4000
+    )
+    agents.Runner.run_sync(agent, "Go.", run_config=config, max_turns=30)
+    assert script.next_call([i["output"] for i in model.calls[-1].input if "output" in i]) is None

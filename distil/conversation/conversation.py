@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from distil.conversation.events import Call, Event, Result, Said
+from distil.conversation.given import Given
 from distil.conversation.history import History
 from distil.conversation.policy import Policy
-from distil.conversation.providers import PROVIDERS
 from distil.conversation.records import Records
 from distil.conversation.savings import EXPAND_CALL_TOKENS, Savings
 from distil.conversation.tools import Toolbox
-from distil.conversation.window.request import Given
 from distil.conversation.window.window import Window
 from distil.pipeline import Pipeline
 from distil.values import Digest, check_text, check_window
@@ -33,7 +32,7 @@ class Conversation:
         self._lock = threading.RLock()
         self._opening: list[Said] = []  # what it was told before any message, such as the task
         self._parts = pipeline, policy, records, tools
-        self._plain = self._new_history()
+        self._history = self._new_history()
         self._window: Window | None = None
         self._expansions: Counter[str] = Counter()
         self.policy = policy
@@ -64,7 +63,7 @@ class Conversation:
     def call_tool(self, name: str, arguments: object) -> str:
         """`Distiller.call_tool`, counted in `savings`. A search covers this conversation."""
         with self._lock:
-            compacted = self._window.places() if self._window else []
+            compacted = self._window.entries() if self._window else []
         text = self._tools.call(name, arguments, compacted)
         with self._lock:
             self._expansions[text] += name.endswith("expand")
@@ -76,27 +75,27 @@ class Conversation:
         With a `window`, in tokens, old steps are compacted whenever the history would pass it.
         """
         check_window(window)
-        return self.prepare(Given(messages, PROVIDERS.read(messages), PROVIDERS), window)
+        return self.prepare(Given(messages), window)
 
     def prepare(self, given: Given, window: int | None) -> list[Any]:
         with self._lock:
-            if not self.continues_in(given, window):
-                self._plain = self._new_history()
+            if not self.continues_in(given, window) or (self._window and not self._window.renew()):
+                self._history = self._new_history()
                 self._window = Window(window, self._new_history, *self._parts) if window else None
                 self._expansions = Counter()
             if self._window:
                 return self._window.prepare(given)
-            before = self._plain.sent
-            texts = self._plain.extend_in_batch(given.events)
+            before = self._history.sent
+            texts = self._history.extend_in_batch(given.events)
             if texts is None:  # each result then finds out for itself whether it can be stored
-                self._plain = self._new_history()
-                texts = self._plain.extend_to(_as_sent(given.events, before))
+                self._history = self._new_history()
+                texts = self._history.extend_to(_as_sent(given.events, before))
         return given.with_results(texts)
 
     def continues_in(self, given: Given, window: int | None) -> bool:
         if self._window:
             return window == self._window.size and self._window.continues_in(given)
-        return window is None and self._plain.continues_in(given.events)
+        return window is None and self._history.continues_in(given.events)
 
     def _new_history(self) -> History:
         history = History(*self._parts[:3])
@@ -105,18 +104,15 @@ class Conversation:
         return history
 
     @property
-    def _history(self) -> History:
-        return self._window.history if self._window else self._plain
-
-    @property
     def savings(self) -> Savings:
         count = self._count
         with self._lock:
+            history = self._window.history if self._window else self._history
             # An expansion costs once, whether we ran it, saw it come back, or both.
-            expansions = self._expansions | self._history.expansions
+            expansions = self._expansions | history.expansions
             return Savings(
-                sum(digest.tokens_before for digest in self._history.digests),
-                sum(digest.tokens_after for digest in self._history.digests),
+                sum(digest.tokens_before for digest in history.digests),
+                sum(digest.tokens_after for digest in history.digests),
                 count(json.dumps(self._tools.definitions("anthropic")[0])),
                 sum(count(text) + EXPAND_CALL_TOKENS for text in expansions.elements()),
             )

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from distil import markers
 from distil.conversation.calls import as_mapping
-from distil.conversation.window.search import Place, search
+from distil.conversation.window.search import Entry, search
 from distil.conversation.window.stretches import index_key
 from distil.core.archive import Archive
 from distil.core.expansion import expand
@@ -100,7 +100,7 @@ class Toolbox:
     def definitions(self, provider: str) -> list[dict[str, Any]]:
         return [_definition(tool, provider) for tool in self._tools]
 
-    def call(self, name: str, raw_arguments: object, compacted: Sequence[Place] = ()) -> str:
+    def call(self, name: str, raw_arguments: object, compacted: Sequence[Entry] = ()) -> str:
         """The answer for the model. Its mistakes are answered too, and never raised.
 
         `compacted` is what a search with no handle covers.
@@ -131,7 +131,7 @@ class Toolbox:
         # A file's bytes may not be UTF-8, and no API accepts what they decode to.
         return answer.encode(errors="replace").decode() if self._reader.root else answer
 
-    def _expand(self, arguments: Mapping[str, Any], compacted: Sequence[Place]) -> str:
+    def _expand(self, arguments: Mapping[str, Any], compacted: Sequence[Entry]) -> str:
         spelled = str(arguments.get("handle") or arguments.get("input") or "")
         reference = _HANDLE.search(spelled.lower())
         if reference is None and compacted and "grep" in arguments:
@@ -148,7 +148,7 @@ class Toolbox:
         }
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
         if "grep" in wanted and self._archive.store.get(index_key(handle)):
-            return search(self._archive, [Place(handle, "")], wanted["grep"])
+            return search(self._archive, [Entry(handle, "")], wanted["grep"])
         text, label, has_gutter = expand(self._archive, handle, **wanted)
         text = _PADDING.sub("", text) if has_gutter else text
         pages = _pages(text)

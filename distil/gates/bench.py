@@ -97,7 +97,7 @@ def _score_windows(report: Report, trial: Trial, window: int, meter: Meter) -> N
             uncut = replay_in_window(history.messages, list, meter, window)
             totals, uncut_totals = totals + run.totals, uncut_totals + uncut.totals
             report.curves.append(Curve(history.name, window, uncut.sizes, run.sizes))
-    report.facts["window"] = window
+    report.facts["window_tokens"] = window
     report.tables["window"] = {
         "without distil": {**long_runs.figures(uncut_totals, uncut_totals)},
         ALL: {**long_runs.figures(totals, uncut_totals)},

@@ -40,23 +40,21 @@ def _texts(messages: Sequence[Any], shortest_argument: int = 0) -> Iterator[str]
 
 
 def verify_compacted(report: Report, trial: Trial, history: History) -> None:
+    """Request by request, from the originals, and then from what was sent, after a restart."""
     messages, window = history.messages, _window_for(trial, history)
-    sent = trial.distiller("window").digest_messages(copy.deepcopy(messages), window=window)
-    reopened = trial.distiller("window")
+    ends = [*(indexes[0] for is_step, indexes in turns_of(messages) if is_step), len(messages)]
+    distiller = trial.distiller("window")
+    requests = [distiller.digest_messages(messages[:end], window=window) for end in ends]
+    reopened, sent = trial.distiller("window"), requests[-1]
+    report.check("all can be expanded", history.name, _out_of_reach(reopened, messages, sent))
     problem = None if reopened.restore(sent) == messages else "restoring gives another history"
     report.check("history restores", history.name, problem)
-    report.check("all can be expanded", history.name, _out_of_reach(reopened, messages, sent))
-    starts = [indexes[0] for is_step, indexes in turns_of(messages) if is_step]
-    cut = starts[len(starts) * 3 // 4] if starts else 0
-    kept = reopened.digest_messages(messages[:cut], window=window)
-    later = trial.distiller("window").digest_messages([*kept, *messages[cut:]], window=window)
-    # Signed reasoning stays only where its request is known to have been sent.
-    is_same = list(_texts(later)) == list(_texts(sent))
-    report.check(
-        "compaction is stable",
-        history.name,
-        None if is_same else "keeping what was sent gives another output",
-    )
+    half = len(ends) // 2
+    kept = requests[half]
+    for start, end in zip(ends[half:], ends[half + 1 :]):
+        kept = reopened.digest_messages([*kept, *messages[start:end]], window=window)
+    problem = None if kept == sent else "keeping what was sent gives another compaction"
+    report.check("compaction is stable", history.name, problem)
 
 
 def _out_of_reach(distiller: Distiller, messages: Sequence[Any], sent: Sequence[Any]) -> str | None:

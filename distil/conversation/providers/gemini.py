@@ -17,8 +17,9 @@ def read_part(part: Any, place: Place, unanswered: Unanswered) -> Iterator[Found
         if call := field(part, key):
             name = field(call, "name")
             # An id that told of the call's place would change when earlier steps are compacted.
-            unanswered.setdefault(name, []).append(field(call, "id") or (name,))
-            yield Call(unanswered[name][-1], name, field(call, "args")), (*place, key, "args")
+            waiting = unanswered.setdefault(name, [])
+            waiting.append(field(call, "id") or (name, len(waiting)))
+            yield Call(waiting[-1], name, field(call, "args")), (*place, key, "args")
     for key in ("functionResponse", "function_response"):
         if result := field(part, key):
             waiting = unanswered.get(field(result, "name"), [])

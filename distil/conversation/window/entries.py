@@ -17,7 +17,6 @@ from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure import verdicts
 from distil.unwrap.document import Original, Wrapping
-from distil.view import View
 
 Keep = Callable[[Original], str]  # stores a text, and gives its handle
 
@@ -72,7 +71,7 @@ def _weight(line: str) -> float:
 def one_line(sent: Sent, keep: Keep) -> str:
     if markers.COMPACTED.match(sent.text):
         return sent.text.partition("\n")[0]
-    handle = sent.outcome.handle if isinstance(sent.outcome, View) else keep(sent.original)
+    handle = keep(sent.original)
     words = ending(sent.arrival).replace("]", ")").replace("[", "(")
     return entry(handle, _lines(sent.arrival.document.raw), *([f"ended: {words}"] if words else []))
 

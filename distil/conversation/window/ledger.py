@@ -9,14 +9,17 @@ from typing import Any
 
 import xxhash
 
+from distil import markers
 from distil.conversation.events import Call, Landmark, Matter, Other, Part, Result, Said
+from distil.conversation.given import Given
 from distil.conversation.providers import PROVIDERS
-from distil.conversation.providers.fields import Found, Place, as_json, replaced, value_at
+from distil.conversation.providers.fields import Place, as_json, replaced, value_at
 from distil.conversation.records import Records
 from distil.conversation.window.compaction import Changes
 from distil.conversation.window.sizes import spelled
 from distil.conversation.window.steps import Item
 from distil.core.archive import Archive, to_bytes
+from distil.errors import UnknownHandleError
 
 
 class Trail:
@@ -38,7 +41,7 @@ class Trail:
         return f"{topic}:{self._hash.hexdigest()}"
 
 
-UNDO = "undo"
+REQUEST, UNDO = "request", "undo"  # topics: it went out as it was; how to get what came before
 
 
 def plan_record(changes: Changes, keys: Sequence[str]) -> bytes:
@@ -65,8 +68,9 @@ def read_plan(record: bytes, items: Sequence[Item]) -> tuple[Changes, list[str]]
     return changes, keys
 
 
-def undo_record(messages: Sequence[Any], found: Sequence[Found], changes: Changes) -> bytes:
+def undo_record(messages: Sequence[Any], changes: Changes) -> bytes:
     """The values that the changes remove or replace, and no others, each with its place."""
+    found = Given(messages).found
     removed: list[Place] = []
     for message, group in groupby(range(len(found)), lambda index: found[index][1][0]):
         indexes = list(group)
@@ -89,6 +93,8 @@ def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list
         for place, value in edited:
             restored = replaced(restored, tuple(place), value)
     for part, place in PROVIDERS.read(restored[:]):
+        if isinstance(part, (Result, Said)) and markers.COMPACTED.match(part.text):
+            raise UnknownHandleError(f"this store cannot undo {part.text[:60]!r}")
         if isinstance(part, Result) and (view := records.view(part.text)):
             original = archive.original(view.handle).text
             restored[int(place[0])] = replaced(restored[int(place[0])], place[1:], original)

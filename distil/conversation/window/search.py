@@ -7,6 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from distil import markers
+from distil.conversation.events import Call, Result, Said
+from distil.conversation.window.sizes import spelled
+from distil.conversation.window.steps import Item, is_users
 from distil.conversation.window.stretches import CALL, index_key
 from distil.core.archive import Archive
 from distil.core.expansion import matches_in
@@ -15,48 +18,61 @@ from distil.spans import count_note
 from distil.unwrap.document import Original
 
 _LONGEST_ANSWER = 8000  # characters
-_LONGEST_PLACE = 2000
+_LONGEST_PART = 2000
 _LONGEST_LABEL = 120
 
 
-class Place(NamedTuple):
+class Entry(NamedTuple):
     handle: str
     label: str  # the call that it belongs to
 
 
-def places_in(text: str, label: str) -> Iterator[Place]:
+def entries_in(item: Item) -> Iterator[Entry]:
+    part, asked = item.part, item.sent.arrival.call if item.sent else item.asked
+    words = (
+        [asked.tool, *(text[:_LONGEST_LABEL] for _, text in asked.request.texts)]
+        if asked
+        else ["said"]
+    )
+    if isinstance(part, Call):
+        yield from _in_text(spelled(part.arguments), " ".join(words))
+    elif isinstance(part, (Said, Result)) and not is_users(part):
+        yield from _in_text(part.text, " ".join(words))
+
+
+def _in_text(text: str, label: str) -> Iterator[Entry]:
     """In a transcript, the call above an entry is its label."""
     for found in markers.COMPACTED.finditer(text):
         call = text.rfind("\n" + CALL, 0, found.start()) + 1
         own = text[call + len(CALL) : call + 400] if text.startswith(CALL, call) else label
-        yield Place(
+        yield Entry(
             found[1], own.partition("\n")[0].partition(markers.HEADER_START)[0][:_LONGEST_LABEL]
         )
 
 
-def reachable(archive: Archive, places: Iterable[Place]) -> Iterator[tuple[Place, Original]]:
+def reachable(archive: Archive, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Original]]:
     """The latest first. What has been pruned is passed over."""
-    pending, seen = list(places), set()
+    pending, seen = list(entries), set()
     while pending:
-        place = pending.pop()
-        if place.handle in seen:
+        entry = pending.pop()
+        if entry.handle in seen:
             continue
-        seen.add(place.handle)
+        seen.add(entry.handle)
         with suppress(UnknownHandleError):
-            original = archive.original(place.handle)
-            if markers.HEADER_START in original.text and archive.store.get(index_key(place.handle)):
-                pending += places_in(original.text, "")
-            yield place, original
+            original = archive.original(entry.handle)
+            if markers.HEADER_START in original.text and archive.store.get(index_key(entry.handle)):
+                pending += _in_text(original.text, "")
+            yield entry, original
 
 
-def search(archive: Archive, places: Iterable[Place], pattern: str) -> str:
-    texts = dict(reachable(archive, places))
+def search(archive: Archive, entries: Iterable[Entry], pattern: str) -> str:
+    texts = dict(reachable(archive, entries))
     found = [pair for pair in zip(texts, matches_in(list(texts.values()), pattern)) if pair[1]]
     if not found:
         return f"No line matches {pattern!r} in what has been compacted."
     blocks, room = [], _LONGEST_ANSWER
     for (handle, label), lines in found:
-        shown = lines[: lines.rfind("\n", 0, _LONGEST_PLACE) + 1]
+        shown = lines[: lines.rfind("\n", 0, _LONGEST_PART) + 1]
         clauses = [label.replace("]", ")") or "steps", *["more lines match"] * (shown != lines)]
         if (room := room - len(shown) - len(label)) < 0:
             break

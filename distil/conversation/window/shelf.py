@@ -51,8 +51,13 @@ class Shelf:
     def has_all(self, keys: list[str]) -> bool:
         return not renew(self._archive.store, keys)
 
-    def renew(self) -> None:
+    def renew(self) -> bool:
+        """Count all as used, and put back what was pruned. False if a text could not be."""
         with suppress(StoreError):
-            missing = renew(self._archive.store, self._in_use) if self._in_use else ()
+            missing = renew(self._archive.store, self._in_use) if self._in_use else set()
             if lost := {key: value for key in missing if (value := self._in_use[key])}:
                 self._archive.store.add(lost)
+            for key in missing - lost.keys():
+                del self._in_use[key]
+            return not any(map(is_handle, missing - lost.keys()))
+        return True

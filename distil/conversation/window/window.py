@@ -7,27 +7,25 @@ that keeps what was sent are given the same.
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from distil.conversation.batch import Batch
-from distil.conversation.calls.pairing import Asked
-from distil.conversation.events import Call, Other, Part, Result, Said
-from distil.conversation.history import History, snapshot
+from distil.conversation.events import Call, Part, Result
+from distil.conversation.given import Given
+from distil.conversation.history import History
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
-from distil.conversation.sending import Sent
 from distil.conversation.tools import NEEDS_CONVERSATION, Toolbox
 from distil.conversation.window import ledger
 from distil.conversation.window.compaction import Changes, Compaction, bound_reasoning
-from distil.conversation.window.ledger import Trail
-from distil.conversation.window.request import Given
-from distil.conversation.window.search import Place, places_in, reachable
+from distil.conversation.window.outbox import Outbox
+from distil.conversation.window.search import Entry, entries_in, reachable
 from distil.conversation.window.shelf import Shelf
-from distil.conversation.window.sizes import spelled, tokens_of
-from distil.conversation.window.steps import BOUND, Item, is_models, is_users, steps_of
+from distil.conversation.window.sizes import tokens_of
+from distil.conversation.window.steps import BOUND, is_models, steps_of
 from distil.conversation.window.stretches import index_key
 from distil.errors import StoreError
 from distil.pipeline import Pipeline
@@ -37,6 +35,7 @@ _KEPT_SHARE = 0.6  # of the room that can be freed, what a compaction leaves in 
 _BY_ESTIMATE = 0.92  # of the window is used; over many texts, the estimate's errors mostly cancel
 _NEAR = 0.75  # of the window; from here on, requests are recorded
 _MOST_ROUNDS = 8  # since results that referred to folded ones grow again
+_log = logging.getLogger("distil")
 
 
 class Window:
@@ -51,7 +50,6 @@ class Window:
     ) -> None:
         self.size = size
         self._limit = size * (_BY_ESTIMATE if pipeline.count_tokens is estimate_tokens else 1)
-        self._new_history = new_history
         self._archive = pipeline.archive
         self._count = pipeline.count_tokens
         self._count_again = lru_cache(maxsize=64)(self._count)  # instructions, on every turn
@@ -59,251 +57,165 @@ class Window:
         self._records = records
         self._tools = tools
         self._shelf = Shelf(pipeline.archive)
-        self.history = new_history()
-        self._given: list[Part] = []  # by the caller, so far
-        self._items: list[Item] = []
-        self._dropped: list[int] = []  # positions of blocks that are gone from messages that stay
-        self._tokens = 0
-        self._trail = Trail()
+        self._outbox = Outbox(new_history, self._count)
         self._has_compacted = False
-        self._has_stray_reasoning = False  # signed for a request that we did not send
         self._was_sent = False  # the request that the latest step answers
-        self._batch: Batch | None = None
+        self._has_stray_reasoning = False  # signed for some other request
+
+    @property
+    def history(self) -> History:
+        return self._outbox.history
 
     def continues_in(self, given: Given) -> bool:
-        return not self.history.is_in_doubt and (
-            self._is_as_given(given) or self._is_as_sent(given)
-        )
+        outbox = self._outbox
+        is_known = outbox.is_as_taken(given) or outbox.is_as_sent(given)
+        return is_known and not self.history.is_in_doubt
 
-    def _is_as_given(self, given: Given) -> bool:
-        return given.parts[: len(self._given)] == self._given
+    def renew(self) -> bool:
+        """False if it must start again, to make anew what has been pruned."""
+        return self._shelf.renew()
 
-    def _is_as_sent(self, given: Given) -> bool:
-        return given.parts[: len(self._items)] == [item.part for item in self._items]
+    def entries(self) -> list[Entry]:
+        """Of what is compacted, the oldest first."""
+        return [entry for item in self._outbox.items for entry in entries_in(item)]
 
     def prepare(self, given: Given) -> list[Any]:
         """The messages to send. They must continue those that it has had."""
-        if not self._is_as_given(given):
-            self._items = [
-                item._replace(position=n, is_edited=False) for n, item in enumerate(self._items)
-            ]
-            self._given, self._dropped = [item.part for item in self._items], []
-        self._shelf.renew()
-        before = self._items[:], self._dropped[:], len(self._given)
+        outbox = self._outbox
+        if not outbox.is_as_taken(given):
+            outbox.take_back()
+        is_new, go_back = not outbox.items, outbox.checkpoint(given)
         if not self._advance(given, Batch(self._archive)):
-            # Each result then finds out for itself whether it can be stored.
-            self._items, self._dropped, done = before
-            del self._given[done:]
-            self._batch = None
-            self._start_history(given)
+            go_back()  # each result then finds out for itself whether it can be stored
             self._advance(given, None)
-        if not before[0]:
+        if is_new and not self._has_compacted:
             self._adopt_entries()
-        if (tokens := self._size(given)) > self.size:
-            _warn(
-                f"the request has about {tokens:,} tokens, over the window of {self.size:,}: the"
-                " system prompt, the user's words, the last step and exempt results are not folded"
+        if (tokens := self._tokens(given)) > self.size:
+            _log.warning(
+                "the request has about %d tokens and does not fit the window of %d: the system"
+                " prompt, the user's words, the last step and exempt results cannot be folded",
+                tokens,
+                self.size,
             )
-        return given.sent(self._items, self._dropped, len(given.messages))
-
-    def places(self) -> list[Place]:
-        """Of what is compacted, the oldest first."""
-        return [place for item in self._items for place in _places(item)]
+        return outbox.messages(given)
 
     def _advance(self, given: Given, batch: Batch | None) -> bool:
         """False if the batch could not be written."""
-        self._batch = batch
+        outbox = self._outbox
+        outbox.batch = batch
         self.history.begin(batch)
         self.history.renew()
-        total = len(given.parts)
-        for position in range(len(self._given), total):
-            self._take(given, position)
-            is_last = position + 1 == total
-            ends_message = is_last or given.message_of(position + 1) != given.message_of(position)
-            if ends_message and not is_last and not is_models(given.parts[position]):
+        for position in range(len(outbox.taken), len(given.parts)):
+            part = given.parts[position]
+            self._watch_reasoning(part)
+            outbox.take(given, self._answer_to_search(part))
+            if position + 1 < len(given.parts) and given.opens_message(position + 1):
                 self._settle(given, is_last=False)
         self._settle(given, is_last=True)
         if self._is_recorded(given):
-            (batch or self._records).add({self._trail.key("request"): b""})
-        return self._end_batch()
-
-    def _end_batch(self) -> bool:
+            self._record(ledger.REQUEST, b"")
         self.history.end()
-        if self._batch:
-            self._batch.flush(sync=True)
-        return not (self._batch and self._batch.has_failed)
+        if batch:
+            batch.flush(sync=True)
+        return not (batch and batch.has_failed)
 
-    def _take(self, given: Given, position: int) -> None:
-        part, place = given.found[position]
-        if isinstance(part, Call):
-            part = part._replace(arguments=snapshot(part.arguments))
-        self._given.append(part)
-        opens_step = is_models(part) and not (self._items and is_models(self._items[-1].part))
-        if opens_step and self._has_compacted:
-            self._was_sent = self._has_record("request")
-        self._has_stray_reasoning |= part == BOUND and self._has_compacted and not self._was_sent
-        opens = position == 0 or given.message_of(position - 1) != place[0]
-        item = Item(part, position, 0, opens, len(place) > 1)
-        if isinstance(part, Result) and (answer := self._answer_to_search(part)):
-            item = item._replace(part=part._replace(text=answer), is_edited=True)
-        self._append(item, self.history.follow)
+    def _watch_reasoning(self, part: Part) -> None:
+        if self._has_compacted:
+            if is_models(part) and not is_models(self._outbox.items[-1].part):
+                self._was_sent = self._has_record(ledger.REQUEST)
+            self._has_stray_reasoning |= part == BOUND and not self._was_sent
 
-    def _append(self, item: Item, follow: Callable[[Any], Asked | Sent | None]) -> None:
-        part = item.part
-        known = None if isinstance(part, Other) else follow(part)
-        if isinstance(known, Sent) and isinstance(part, Result) and known.text != part.text:
-            item = item._replace(part=part._replace(text=known.text), tokens=0, is_edited=True)
-        item = item._replace(
-            tokens=item.tokens or tokens_of(item.part, self._count),
-            asked=known if isinstance(known, Asked) else None,
-            sent=known if isinstance(known, Sent) else None,
-        )
-        self._items.append(item)
-        self._tokens += item.tokens
-        self._trail.add(item.part)
-
-    def _answer_to_search(self, result: Result) -> str | None:
-        """A tool's caller may not know whose call it is. Here, the history says."""
-        if NEEDS_CONVERSATION not in result.text[:400] or not (places := self.places()):
+    def _answer_to_search(self, part: Part) -> Part | None:
+        """Whoever runs the tool may not know whose call it is. Here, the history says."""
+        if not (isinstance(part, Result) and NEEDS_CONVERSATION in part.text[:400]):
             return None
-        calls = (item.part for item in reversed(self._items) if isinstance(item.part, Call))
-        call = next((call for call in calls if call.id == result.call_id), None)
-        if self._batch:
-            self._batch.flush()
-        return call and self._tools.call(call.tool, call.arguments, places)
+        calls = (item.part for item in reversed(self._outbox.items))
+        call = next((c for c in calls if isinstance(c, Call) and c.id == part.call_id), None)
+        if call is None or not (entries := self.entries()):
+            return None
+        return part._replace(text=self._tools.call(call.tool, call.arguments, entries))
 
-    def _size(self, given: Given) -> int:
-        end = self._end(given)
+    def _tokens(self, given: Given) -> int:
+        end = self._outbox.end(given)
         instructions = (part for part, place in given.instructions if int(place[0]) < end)
-        return self._tokens + sum(tokens_of(part, self._count_again) for part in instructions)
-
-    def _end(self, given: Given) -> int:
-        """How many of the messages it has had."""
-        done = len(self._given)
-        return given.message_of(done) if done < len(given.parts) else len(given.messages)
+        return self._outbox.tokens + sum(tokens_of(i, self._count_again) for i in instructions)
 
     def _is_recorded(self, given: Given) -> bool:
-        return self._has_compacted or self._size(given) > _NEAR * self._limit
+        return self._has_compacted or self._tokens(given) > _NEAR * self._limit
+
+    def _record(self, topic: str, value: bytes) -> None:
+        key = self._outbox.trail.key(topic)
+        (self._outbox.batch or self._records).add({key: value})
+        self._shelf.use([key])
 
     def _has_record(self, topic: str) -> bool:
         with suppress(StoreError):
-            return self._archive.store.get(self._trail.key(topic)) is not None
+            return self._archive.store.get(self._outbox.trail.key(topic)) is not None
         return False
 
     def _settle(self, given: Given, *, is_last: bool) -> None:
         """Make a request fit, at a point where the caller could have sent one."""
         try:
-            for done in range(_MOST_ROUNDS if self._is_recorded(given) else 0):
-                if not (
-                    self._repeat_compaction(given) or self._compact(given, done, is_last=is_last)
-                ):
+            for rounds in range(_MOST_ROUNDS if self._is_recorded(given) else 0):
+                if self._repeat_compaction(given):
+                    continue
+                if not (changes := self._changes(given, rounds, is_last=is_last)):
                     break
+                self._commit(given, changes)
         except StoreError as error:
-            self._shelf.discard()
             if is_last:
-                _warn(f"made no compaction: {error}")
+                _log.warning("made no compaction: %s", error)
+        self._shelf.discard()
+
+    @property
+    def _plan_key(self) -> str:
+        return self._outbox.trail.key(f"compaction-{self.size}")
 
     def _repeat_compaction(self, given: Given) -> bool:
         """As it was done before, perhaps by another version, or beside another system prompt."""
-        key = self._trail.key(f"compaction-{self.size}")
-        if not (record := self._archive.store.get(key)):
+        if not (record := self._archive.store.get(self._plan_key)):
             return False
-        changes, keys = ledger.read_plan(record, self._items)
+        changes, keys = ledger.read_plan(record, self._outbox.items)
         if not self._shelf.has_all(keys):
             return False
-        self._shelf.use([key, *keys])
+        self._shelf.use([self._plan_key, *keys])
         self._apply(given, changes)
+        self._shelf.use([self._outbox.trail.key(ledger.UNDO)])
         return True
 
-    def _compact(self, given: Given, rounds: int, *, is_last: bool) -> bool:
-        size = self._size(given)
-        is_due = size > self._limit and (is_last or not self._has_record("request"))
-        changes: Changes = {}
+    def _changes(self, given: Given, rounds: int, *, is_last: bool) -> Changes:
+        items, tokens = self._outbox.items, self._tokens(given)
+        is_due = tokens > self._limit and (is_last or not self._has_record(ledger.REQUEST))
         if is_due or rounds == 1:
-            steps = steps_of(self._items, self._policy)
-            older = sum(self._items[index].tokens for step in steps[:-1] for index in step.own)
-            fixed = size - older
+            steps = steps_of(items, self._policy)
+            fixed = tokens - sum(items[index].tokens for step in steps[:-1] for index in step.own)
             goal = fixed + _KEPT_SHARE * max(0, self._limit - fixed)
-            if is_due or size > (goal + self._limit) / 2:
-                compaction = Compaction(self._items, steps, self._shelf, self._count, self._limit)
-                changes = compaction.changes(size - goal, size - self._limit)
-        if is_last and self._has_stray_reasoning and not changes:
-            changes = dict.fromkeys(bound_reasoning(self._items))
-        if not changes:
-            self._shelf.discard()
-            return False
-        self._commit(given, changes)
-        return True
+            if is_due or tokens > (goal + self._limit) / 2:
+                compaction = Compaction(items, steps, self._shelf, self._count, self._limit)
+                if changes := compaction.changes(tokens - goal, tokens - self._limit):
+                    return changes
+        return (
+            dict.fromkeys(bound_reasoning(items)) if is_last and self._has_stray_reasoning else {}
+        )
 
     def _commit(self, given: Given, changes: Changes) -> None:
-        sent = given.sent(self._items, self._dropped, self._end(given))
-        plan = ledger.plan_record(changes, self._shelf.pending)
-        self._shelf.commit({self._trail.key(f"compaction-{self.size}"): plan})
-        found = Given(sent, given.form.read(sent), given.form).found
-        undo = ledger.undo_record(sent, found, changes) if given.form.is_json else b""
+        outbox = self._outbox
+        before = outbox.messages(given)
+        stay = [(n, i.part) for n, i in enumerate(outbox.items) if changes.get(n, i) is not None]
+        self._shelf.commit({self._plan_key: ledger.plan_record(changes, self._shelf.pending)})
         self._apply(given, changes)
-        if undo:
-            self._shelf.use([self._trail.key(ledger.UNDO)])
-            (self._batch or self._records).add({self._trail.key(ledger.UNDO): undo})
+        if given.form.is_json:
+            # A view that referred to what went has changed too.
+            remade = {n: now.part for (n, was), now in zip(stay, outbox.items) if now.part != was}
+            self._record(ledger.UNDO, ledger.undo_record(before, {**changes, **remade}))
 
     def _apply(self, given: Given, changes: Changes) -> None:
-        kept = []
-        for index, item in enumerate(self._items):
-            if index not in changes:
-                kept.append(item)
-            elif (new := changes[index]) is not None:
-                kept.append(item._replace(part=new, tokens=0, is_edited=True))
-            elif item.part == BOUND:
-                self._dropped.append(item.position)
-        messages = {given.message_of(item.position) for item in kept}
-        self._dropped = [at for at in self._dropped if given.message_of(at) in messages]
-        self._items = kept
-        self._has_compacted, self._has_stray_reasoning = True, False
-        self._start_history(given)
-
-    def _start_history(self, given: Given) -> None:
-        """From the messages as they are now sent, so that nothing refers to what has gone."""
-        earlier, items = self.history, self._items
-        earlier.end()
-        if self._batch:
-            self._batch.flush()
-        sent = given.sent(items, self._dropped, self._end(given))
-        found = Given(sent, given.form.read(sent), given.form).found
-        self.history, self._items, self._tokens, self._trail = self._new_history(), [], 0, Trail()
-        self.history.begin(self._batch)
-        for index, (item, (part, place)) in enumerate(zip(items, found)):
-            part = (
-                part._replace(arguments=snapshot(part.arguments))
-                if isinstance(part, Call)
-                else part
-            )
-            opens = index == 0 or found[index - 1][1][0] != place[0]
-            self._append(item._replace(part=part, opens_message=opens), self.history.repeat)
-        self.history.digests, self.history.expansions = earlier.digests, earlier.expansions
+        self._has_compacted, self._has_stray_reasoning, self._was_sent = True, False, False
+        self._outbox.change(given, changes)
 
     def _adopt_entries(self) -> None:
         """Those that another process compacted are in use too."""
         with suppress(StoreError):
-            for (handle, _), _ in reachable(
-                self._archive, [] if self._has_compacted else self.places()
-            ):
+            for (handle, _), _ in reachable(self._archive, self.entries()):
                 self._shelf.use([handle, index_key(handle)])
             self._shelf.renew()
-
-
-def _places(item: Item) -> Iterator[Place]:
-    part = item.part
-    asked = item.asked or (item.sent and item.sent.arrival.call)
-    label = (
-        " ".join([asked.tool, *(text[:120] for _, text in asked.request.texts)])
-        if asked
-        else "said"
-    )
-    if isinstance(part, Call):
-        yield from places_in(spelled(part.arguments), label)
-    elif isinstance(part, (Said, Result)) and not is_users(part):
-        yield from places_in(part.text, label)
-
-
-def _warn(message: str) -> None:
-    logging.getLogger("distil").warning("%s", message)

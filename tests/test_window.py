@@ -1,0 +1,239 @@
+"""`window=`: a long run stays inside it, and nothing is lost."""
+
+import copy
+import json
+import re
+import sqlite3
+
+import pytest
+from long_runs import FORMATS, TASK, chat_step, requests, run, steps, tokens
+from samples import chat, module, numbered, ranged, shell, shows, window
+from test_random_sessions import Session
+
+import distil
+from distil.gates.compacted import validate_compacted, verify_compacted
+from distil.gates.inputs import History
+from distil.gates.report import Report
+from distil.gates.trial import Trial
+
+WINDOW = 4000
+each_format = pytest.mark.parametrize("form", FORMATS)
+
+
+def fresh(store=None, **options):
+    return distil.Distiller(store=store or distil.MemoryStore(), **options)
+
+
+def gated(messages, size=None):
+    report = Report("window")
+    with Trial([], window=size) as trial:
+        verify_compacted(report, trial, History("history", messages, "test"))
+        validate_compacted(report, trial, History("history", messages, "test"))
+    assert report.failures == []
+
+
+@each_format
+def test_every_request_fits_and_few_are_rewritten(distiller, form):
+    rewrites, before = 0, []
+    for history in requests(form, steps(60)):
+        given = copy.deepcopy(history)
+        sent = distiller.digest_messages(history, window=WINDOW)
+        assert tokens(sent) <= WINDOW and history == given and sent[0] == history[0]
+        rewrites, before = rewrites + (sent[: len(before)] != before), sent
+    assert 3 < rewrites < 20
+    assert distiller.restore(sent) == history
+
+
+@each_format
+def test_it_is_the_same_after_a_restart_and_for_a_caller_that_keeps_what_was_sent(form):
+    live, store, other = fresh(), distil.MemoryStore(), distil.MemoryStore()
+    keeper, kept, restarted, done = fresh(), [], [], 0
+    for history in requests(form, steps(30)):
+        sent = live.digest_messages(history, window=WINDOW)
+        kept = keeper.digest_messages(kept + history[done:], window=WINDOW)
+        restarted = fresh(other).digest_messages(restarted + history[done:], window=WINDOW)
+        assert sent == kept == restarted == fresh(store).digest_messages(history, window=WINDOW)
+        done = len(history)
+
+
+def test_it_needs_no_records_to_be_the_same(distiller):
+    for history in requests("chat", steps(24)):
+        sent = distiller.digest_messages(history, window=WINDOW)
+        assert sent == fresh().digest_messages(history, window=WINDOW)
+
+
+def test_a_system_prompt_that_changes_moves_no_compaction():
+    store = distil.MemoryStore()
+    live = fresh(store)
+    for n, history in enumerate(requests("chat", steps(30))):
+        history = [{"role": "system", "content": "Be brief. " * 5 * n}, *history]
+        sent = live.digest_messages(history, window=WINDOW)
+        assert sent == fresh(store).digest_messages(history, window=WINDOW)
+        assert sent[0] == history[0] and tokens(sent) <= WINDOW
+
+
+def test_a_history_that_fits_is_as_without_a_window(distiller):
+    assert distiller.digest_messages(run(), window=10**6) == fresh().digest_messages(run())
+
+
+@each_format
+def test_the_gates_pass(form):
+    gated(run(form), WINDOW)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_reference_points_to_what_went(seed):
+    session = Session(seed)
+    for _ in range(30):
+        session.turn()
+    gated(session.messages)
+
+
+def test_a_reference_whose_source_goes_is_shown_again(distiller):
+    text = module(8)
+    read = "Read", {"file_path": "a.py"}, numbered(text)
+    messages = chat(read, *steps(6), ranged(text, 1, 20))
+    assert "as shown earlier" in fresh().digest_messages(messages)[-1]["content"]
+    sent = distiller.digest_messages(messages, window=tokens(fresh().digest_messages(messages)))
+    assert "compacted" in sent[2]["content"]
+    assert shows(sent[-1]["content"], window(text, 1, 20).strip())
+
+
+def test_what_is_dead_goes_before_a_file_in_play(distiller):
+    passed = shell(
+        "pytest", "".join(f"checked order {n} in full\n" for n in range(250)) + "9 passed\n"
+    )
+    edit = "Edit", {"file_path": "a.py", "old_string": "+ 0", "new_string": "- 0"}, "Done."
+    read = "Read", {"file_path": "a.py"}, numbered(module(6))
+    messages = chat(read, passed, *[shell(f"sleep {n}", "") for n in range(4)], edit)
+    plain = fresh().digest_messages(messages)
+    sent = distiller.digest_messages(messages, window=tokens(plain))
+    assert sent[2] == plain[2]
+    assert re.fullmatch(r"\[distil \w+: compacted 251 lines; ended: 9 passed\]", sent[4]["content"])
+
+
+def test_an_old_read_falls_to_an_outline(distiller):
+    read = "Read", {"file_path": "a.py"}, numbered(module(16))
+    messages = chat(read, *[shell(f"sleep {n}", "") for n in range(4)], task="Fix `step_7`.")
+    view = distiller.digest_messages(messages, window=1500)[2]["content"]
+    assert window(module(16), 64, 71) in view and "def step_0(order, rate):\n...2-9\n" in view
+    assert distiller.expand(view[8:20], lines="2-9") == window(numbered(module(16)), 2, 9)
+
+
+ADDED = "".join(f"+{line}" for line in module(9).splitlines(True))
+PATCH = f"*** Begin Patch\n*** Add File: a.py\n{ADDED}*** End Patch\n"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "key"),
+    [
+        ("Write", {"file_path": "a.py", "content": module(9), "mode": 420}, "content"),
+        ("bash", {"command": f"cat > a.py <<'EOF'\n{module(9)}EOF", "timeout": 5}, "command"),
+        ("apply_patch", {"input": PATCH}, "input"),
+    ],
+)
+def test_an_old_write_folds_and_the_guard_knows_its_marker(distiller, tool, arguments, key):
+    messages = chat((tool, arguments, "Done."), *[shell(f"sleep {n}", "") for n in range(3)])
+    sent = distiller.digest_messages(messages, window=600)
+    folded = json.loads(sent[1]["tool_calls"][0]["function"]["arguments"])
+    assert {**folded, key: arguments[key]} == arguments and "a.py" in str(folded)
+    assert distiller.expand(re.search(r"distil (\w+)", folded[key])[1]) == arguments[key]
+    assert distil.check_write(folded).startswith("Not written")
+
+
+def test_what_cannot_be_folded_is_sent_with_a_warning(distiller, caplog):
+    messages = chat(*steps(6), shell("cat notes", module(8)), task=TASK * 300)
+    sent = distiller.digest_messages(messages, window=1500)
+    assert sent[0] == messages[0] and sent[-2:] == messages[-2:]
+    assert "does not fit the window of 1500" in caplog.text
+
+
+def test_the_users_words_stay_among_the_steps(distiller):
+    messages = run(count=60)
+    for at in (81, 41):
+        messages[at:at] = [
+            {"role": "assistant", "content": "Done."},
+            {"role": "user", "content": f"More {at}."},
+        ]
+    sent = distiller.digest_messages(messages, window=2000)
+    assert [m["content"] for m in sent if m["role"] == "user"] == [TASK, "More 41.", "More 81."]
+    assert tokens(sent) <= 2000 and distiller.restore(sent) == messages
+
+
+def test_credentials_and_exempt_results_are_neither_folded_nor_stored():
+    distiller = fresh(policy=distil.Policy(exempt_tools=["ask"]))
+    secret = "API_KEY=hunter2hunter2\n"
+    write = "Write", {"file_path": ".env", "content": secret * 20}, "Written."
+    messages = chat(shell("cat .env", secret), write, ("ask", {}, "hunter2 " * 60), *steps(40))
+    sent = distiller.digest_messages(messages, window=2500)
+    assert sent[:7] == messages[:7] and tokens(sent) <= 2500
+    assert not any(b"hunter2" in distiller.store.get(e.key) for e in distiller.store.entries())
+
+
+def test_2000_steps_fit_in_32000_tokens(distiller):
+    messages = chat(*steps(2000))
+    sent = distiller.digest_messages(messages, window=32_000)
+    assert tokens(sent) <= 32_000 and len(sent) < 1000
+    index = next(m["content"] for m in sent if " steps, this among" in (m["content"] or ""))
+    assert re.search(r"changed: .*src/w\d+.py\nread: .*src/m\d+.py\nran: .*\(1 failed", index)
+    assert "order_2_17 against" in distiller.call_tool(
+        "expand", {"handle": index, "grep": "r_2_17"}
+    )
+
+
+def test_a_search_needs_no_handle_and_covers_only_its_own_conversation(distiller):
+    mine, theirs = distiller.conversation(), distiller.conversation()
+    mine.digest_messages(run(), window=WINDOW)
+    theirs.digest_messages(chat(shell("id", "uid=needle_7\n" * 90), *steps(40)), window=WINDOW)
+    found = mine.call_tool("expand", {"grep": "order_2_17|w1_2_3 ="})
+    assert "pytest -k case2" in found and "order_2_17 against" in found and "w1_2_3 = " in found
+    assert "No line" in mine.call_tool("expand", {"grep": "needle_7"})
+    assert "uid=needle_7" in theirs.call_tool("expand", {"grep": "needle_7"})
+
+
+def test_a_search_by_a_caller_that_has_no_conversation_is_answered_in_the_next_request(distiller):
+    distiller.digest_messages(run(), window=WINDOW)
+    answer = distiller.call_tool("expand", {"grep": "order_2_17"})
+    assert answer.startswith("Error") and "order_2_17" not in answer
+    messages = [*run(), *chat_step(99, "expand", {"grep": "order_2_17"}, answer)]
+    assert "order_2_17 against" in distiller.digest_messages(messages, window=WINDOW)[-1]["content"]
+
+
+def test_images_count_and_old_ones_go(distiller):
+    image = {
+        "type": "image",
+        "source": {"type": "base64", "media_type": "image/png", "data": "A" * 90_000},
+    }
+    history = list(requests("anthropic", [("look", {}, [image])] * 12))[-1]
+    sent = distiller.digest_messages(history, window=10_000)
+    assert 2 <= json.dumps(sent).count("base64") <= 4 and sent[-1] == history[-1]
+    assert distiller.restore(sent) == history
+
+
+def test_handles_expand_after_a_prune(distiller):
+    sent = distiller.digest_messages(run(), window=WINDOW)
+    distiller.store.prune(float("inf"))
+    assert distiller.digest_messages(run(), window=WINDOW) == sent
+    assert all(map(distiller.expand, re.findall(r"distil (\w+)", json.dumps(sent))))
+    restarted = fresh(distiller.store)
+    for _ in range(2):
+        assert restarted.digest_messages(run(), window=WINDOW) == sent
+        assert all(map(distiller.expand, re.findall(r"distil (\w+)", json.dumps(sent))))
+        distiller.store.prune(float("inf"))
+
+
+def test_a_locked_store_changes_nothing_that_was_sent(tmp_path, caplog):
+    distiller = fresh(distil.SQLiteStore(tmp_path / "s.db", timeout=0.05))
+    before = distiller.digest_messages(run(count=20), window=WINDOW)
+    lock = sqlite3.connect(tmp_path / "s.db", isolation_level=None)
+    lock.execute("BEGIN IMMEDIATE")
+    during = distiller.digest_messages(run(count=32), window=WINDOW)
+    lock.close()
+    assert during[: len(before)] == before and "made no compaction" in caplog.text
+    assert tokens(distiller.digest_messages(run(count=33), window=WINDOW)) <= WINDOW
+
+
+@pytest.mark.parametrize("size", [0, -1, 1.5, "9000", True])
+def test_a_window_is_a_count(distiller, size):
+    with pytest.raises(distil.UsageError, match="window"):
+        distiller.digest_messages([], window=size)
