@@ -101,7 +101,7 @@ def test_a_reference_whose_source_goes_is_shown_again(distiller):
 
 def test_what_is_dead_goes_before_a_file_in_play(distiller):
     passed = shell(
-        "pytest", "".join(f"checked order {n} in full\n" for n in range(250)) + "9 passed\n"
+        "pytest", "".join(f"checked order {n} in full\n" for n in range(330)) + "9 passed\n"
     )
     edit = "Edit", {"file_path": "a.py", "old_string": "+ 0", "new_string": "- 0"}, "Done."
     read = "Read", {"file_path": "a.py"}, numbered(module(6))
@@ -109,7 +109,7 @@ def test_what_is_dead_goes_before_a_file_in_play(distiller):
     plain = fresh().digest_messages(messages)
     sent = distiller.digest_messages(messages, window=tokens(plain))
     assert sent[2] == plain[2]
-    assert re.fullmatch(r"\[distil \w+: compacted 251 lines; ended: 9 passed\]", sent[4]["content"])
+    assert re.fullmatch(r"\[distil \w+: compacted 331 lines; ended: 9 passed\]", sent[4]["content"])
 
 
 def test_an_old_read_falls_to_an_outline(distiller):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Optional
 
@@ -39,6 +39,12 @@ class Arrival:
     @property
     def request(self) -> Request:
         return self.call.request
+
+    def renumbered(self, call: Asked) -> Arrival:
+        """For the same call at another count, with all that has been worked out of it."""
+        twin = replace(self, call=call)
+        vars(twin).update({**vars(self), "call": call})
+        return twin
 
     @cached_property
     def rows(self) -> Rows:

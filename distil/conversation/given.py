@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
-from distil.conversation.events import Event, Matter, Other, Result
+from distil.conversation.events import Event, Matter, Other, Part, Result
 from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.providers.fields import Found, replaced
 
@@ -21,30 +21,42 @@ class Given:
     ) -> None:
         self.messages = messages
         self.form = form
-        self.found: list[Found] = []
-        self.instructions: list[Found] = []
-        if instructions:
-            self.instructions.append((Other(Matter.INSTRUCTIONS, instructions), _APART))
-        for each in form.read(messages):
-            is_system = isinstance(each[0], Other) and each[0].matter is Matter.INSTRUCTIONS
-            (self.instructions if is_system else self.found).append(each)
-        self.parts = [part for part, _ in self.found]
+        self._apart = instructions
+        self._all = list(form.read(messages))
+        self._events = [each for each in self._all if type(each[0]) is not Other]
 
     @cached_property
     def events(self) -> list[Event]:
-        return [part for part in self.parts if not isinstance(part, Other)]
+        return cast("list[Event]", [event for event, _ in self._events])
 
     def with_results(self, texts: Sequence[str | None]) -> list[Any]:
         """`texts` has what is sent for each event that is a result."""
         messages = list(self.messages)
-        found = (each for each in self.found if not isinstance(each[0], Other))
-        for (event, place), text in zip(found, texts):
-            if isinstance(event, Result) and text is not None and text != event.text:
+        for (event, place), text in zip(self._events, texts):
+            if text is not None and isinstance(event, Result) and text != event.text:
                 messages[int(place[0])] = replaced(messages[int(place[0])], place[1:], text)
         return messages
+
+    @cached_property
+    def instructions(self) -> list[Found]:
+        apart = [(Other(Matter.INSTRUCTIONS, self._apart), _APART)] if self._apart else []
+        return [*apart, *(each for each in self._all if _is_instruction(each[0]))]
+
+    @cached_property
+    def found(self) -> list[Found]:
+        """All but the instructions."""
+        return [each for each in self._all if not _is_instruction(each[0])]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [part for part, _ in self.found]
 
     def message_of(self, position: int) -> int:
         return int(self.found[position][1][0])
 
     def opens_message(self, position: int) -> bool:
         return position == 0 or self.message_of(position - 1) != self.message_of(position)
+
+
+def _is_instruction(part: Part) -> bool:
+    return type(part) is Other and part.matter is Matter.INSTRUCTIONS

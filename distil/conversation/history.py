@@ -81,21 +81,16 @@ class History:
             self.end()
         return self.sent
 
-    def follow(self, event: Event) -> Asked | Sent | None:
-        """Take the next event. For a call, how it was read; for a result, what is sent."""
+    def follow(self, event: Event, earlier: Asked | Sent | None = None) -> Asked | Sent | None:
+        """Take the next event. For a call, how it was read; for a result, what is sent.
+
+        `earlier` is what this gave for the same event before a compaction.
+        """
         if isinstance(event, Result):
-            return self._answer(event)[0]
+            return self._answer(event, earlier if isinstance(earlier, Sent) else None)[0]
         # The model has answered a result for which a record that we could not read may exist.
         self.is_in_doubt |= self._has_faulted and isinstance(event, Call)
-        return self.take(event)
-
-    def repeat(self, event: Event) -> Asked | Sent | None:
-        """Follow an event as it was sent. Only a view whose source has gone is made again."""
-        self._sender.repeats_itself = True
-        try:
-            return self.follow(event)
-        finally:
-            self._sender.repeats_itself = False
+        return self.take(event, earlier if isinstance(earlier, Asked) else None)
 
     def said(self, said: Said) -> None:
         self._context.interests.said(said)
@@ -107,12 +102,12 @@ class History:
         self._context.forget()
         self._keys.extend("forget")
 
-    def take(self, event: Said | Call | Landmark) -> Asked | None:
+    def take(self, event: Said | Call | Landmark, earlier: Asked | None = None) -> Asked | None:
         asked = None
         if isinstance(event, Said):
             self.said(event)
         elif isinstance(event, Call):
-            asked = self._calls.called(event)
+            asked = self._calls.called(event, earlier)
             self._keys.called(event, asked)
             self._context.interests.called(asked.request)
             self._context.edits_by_line |= asked.request.edits_by_line
@@ -128,13 +123,13 @@ class History:
     def answer(self, result: Result) -> Digest:
         return self._answer(result)[1]
 
-    def _answer(self, result: Result) -> tuple[Sent, Digest]:
+    def _answer(self, result: Result, earlier: Sent | None = None) -> tuple[Sent, Digest]:
         call, is_first = self._calls.answered(result)
         for unanswered in self._calls.passed_over(call):
             self._context.lose_track(unanswered)
         if result.caller is not Caller.MODEL:
             call = call._replace(caller=result.caller)
-        sent = self._sender.send(result, call, is_first=is_first)
+        sent = self._sender.send(result, call, is_first=is_first, earlier=earlier)
         digest = Digest.of(sent.original.text, sent.outcome, self._count)
         self._keys.extend(digest.text, str(result.failed))
         self._log.append((result, digest.text))

@@ -27,7 +27,6 @@ from distil.unwrap.reading import read
 from distil.view import FOLDED, Hidden, Outcome, Shown, Source, Unchanged, View
 
 SMALL_RESULT = 300  # characters
-_WHOLE = Unchanged("it was sent whole before")
 
 
 class Sent(NamedTuple):
@@ -63,7 +62,6 @@ class Sender:
         self._context = context
         self._keys = keys
         self.batch: Batch | None = None  # without one, each original is stored at once
-        self.repeats_itself = False  # each result was sent before, just as it is given
         self._entries: dict[str, tuple[Record, Sent]] = {}  # in the store, and what each is for
 
     def renew(self) -> None:
@@ -75,25 +73,45 @@ class Sender:
                     self._archive.keep(original, sync=False)
                 self._records.add(record.entries(outcome if isinstance(outcome, View) else None))
 
-    def send(self, result: Result, call: Asked, *, is_first: bool) -> Sent:
-        """Also tells the context, the same whether the history kept the original or our view."""
-        kept, original = self._kept_view(result.text)
-        original, document = _read(original or _as_asked(result.text, call.request), call.request)
-        arrival = Arrival(call, document, result.failed, is_first)
+    def send(
+        self, result: Result, call: Asked, *, is_first: bool, earlier: Sent | None = None
+    ) -> Sent:
+        """Also tells the context, the same whether the history kept the original or our view.
+
+        `earlier` is how the result was sent before a compaction. It stays so if it can.
+        """
+        is_entry = markers.COMPACTED.match(result.text) and len(result.text) < CEILING
+        kept: View | None
+        if (
+            earlier
+            and earlier.arrival.request is call.request
+            and earlier.arrival.is_first == is_first
+        ):
+            kept = earlier.outcome if isinstance(earlier.outcome, View) else None
+            original, arrival = earlier.original, earlier.arrival.renumbered(call)
+        elif is_entry:
+            kept, original = None, Original(result.text)
+            arrival = Arrival(call, _unread(original), result.failed, is_first)
+        else:
+            kept, stored = self._kept_view(result.text)
+            original, document = _read(stored or _as_asked(result.text, call.request), call.request)
+            arrival = Arrival(call, document, result.failed, is_first)
         if call.caller is Caller.PROGRAM:
             self._context.lose_track(call)
         elif is_first:
             self._context.carry_out(arrival)
-        if call.request.action is Action.OURS:
+        if is_entry or call.request.action is Action.OURS:
             sent = Sent(original, OUR_OWN, arrival)
         elif len(original.text) < SMALL_RESULT and not original.text.startswith(
             markers.HEADER_START
         ):
             sent = Sent(original, TOO_SMALL, arrival)
         else:
-            sent = self._recorded(result, original, arrival, kept)
+            sent = self._recorded(result, original, arrival, kept, earlier)
         if call.caller is not Caller.PROGRAM:
-            unknown = sent.outcome is OUR_OWN and call.request.action is not Action.OURS
+            unknown = (
+                sent.outcome is OUR_OWN and not is_entry and call.request.action is not Action.OURS
+            )
             arrival = (
                 Arrival(call, _unread(original), result.failed, is_first) if unknown else arrival
             )
@@ -107,7 +125,12 @@ class Sender:
         return None, None
 
     def _recorded(
-        self, result: Result, original: Original, arrival: Arrival, kept: View | None
+        self,
+        result: Result,
+        original: Original,
+        arrival: Arrival,
+        kept: View | None,
+        earlier: Sent | None,
     ) -> Sent:
         key = self._keys.of(result, original.text, arrival.call)
         record: Record | None = None
@@ -116,13 +139,14 @@ class Sender:
             nonlocal record
             record = None if self.batch and self.batch.has_view else self._records.find(key)
             if kept and (record and record.view == kept.text or self._still_holds(kept, arrival)):
-                self._archive.renew(kept.handle)
+                if earlier is None:
+                    self._archive.renew(kept.handle)
                 return kept
             if record and not kept and (outcome := self._as_before(record, original)):
                 return outcome
-            if reason := self._exemption(arrival, original):
-                return reason
-            return _WHOLE if self.repeats_itself and not kept else self._afresh(original, arrival)
+            if earlier and not kept:
+                return earlier.outcome
+            return self._exemption(arrival, original) or self._afresh(original, arrival)
 
         outcome = guarded(settle)
         if isinstance(outcome, Unchanged) and outcome.fault:
@@ -148,7 +172,7 @@ class Sender:
 
     def _still_holds(self, view: View, arrival: Arrival) -> bool:
         """Whether a view from another history refers only to what this one has too."""
-        excerpts = decide(arrival, self._context, self._policy).excerpts if view.hidden else ()
+        excerpts = decide(arrival, self._context, self._policy).excerpts if view.references else ()
         sound = {((first, last), why) for first, last, why in excerpts}
         return all(
             (arrival.rows_at(address), why) in sound or why == Shown(Source.THIS_RESULT)
@@ -157,7 +181,7 @@ class Sender:
 
     def _as_before(self, record: Record, original: Original) -> Outcome | None:
         if record.view is None:
-            return _WHOLE
+            return Unchanged("it was sent whole before")
         view = self._records.view(record.view) or _undescribed(record.view)
         # A view is never sent with a dead handle.
         missing = renew(self._archive.store, [view.handle])

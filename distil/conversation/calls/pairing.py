@@ -14,6 +14,7 @@ class Asked(NamedTuple):
     tool: str = ""
     request: Request = Request()
     caller: Caller = Caller.MODEL
+    since: str = ""  # the folder of the last `cd` before it
 
 
 class Pairing:
@@ -25,10 +26,14 @@ class Pairing:
         self._unsettled: list[Asked] = []
         self._turn_ended = False
 
-    def called(self, call: Call) -> Asked:
+    def called(self, call: Call, earlier: Asked | None = None) -> Asked:
+        """`earlier` is the same call in a history that has since been compacted."""
         self.count += call.caller is not Caller.PROGRAM
-        request = interpret(call.tool, call.arguments, self._folder)
-        asked = Asked(self.count, str(call.tool), request, call.caller)
+        if earlier and earlier.since == self._folder:
+            request = earlier.request
+        else:
+            request = interpret(call.tool, call.arguments, self._folder)
+        asked = Asked(self.count, str(call.tool), request, call.caller, self._folder)
         self._folder = request.folder or self._folder
         if self._turn_ended:  # an id that comes back in a later turn is a new call's
             self._answered.update((key, calls[-1]) for key, calls in self._waiting.items() if calls)

@@ -27,10 +27,14 @@ class Format:
         """Each part, and where it is. Every message has one at least."""
         unanswered: gemini.Unanswered = {}
         for index, message in enumerate(messages):
-            role, kind = field(message, "role"), field(message, "type")
+            role = field(message, "role")
             if role in ("system", "developer"):
                 yield Other(Matter.INSTRUCTIONS, field(message, "content")), (index,)
-            elif role is None and isinstance(kind, str) and kind != "message":
+            elif (
+                role is None
+                and isinstance(kind := field(message, "type"), str)
+                and kind != "message"
+            ):
                 yield from openai.read_item(message, kind, (index,))
             elif role in ("tool", "function") and field(message, "parts") is None:
                 yield from openai.read_chat_result(message, (index,))

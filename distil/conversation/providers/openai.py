@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from distil.conversation.events import Call, Caller, Landmark, Matter, Other
+from distil.conversation.events import Call, Caller, Landmark, Matter, Other, Result
 from distil.conversation.providers.fields import (
     Found,
     Place,
@@ -24,27 +24,33 @@ _CALL_ITEMS = {
     "local_shell_call": "action",
     "apply_patch_call": "operation",
 }
+_REASONING_KEYS = frozenset(["thinking_blocks", "reasoning_details", "reasoning_content"])
 _RESULT_ITEMS = {f"{kind}_output": "output" for kind in _CALL_ITEMS} | {"function_result": "result"}
 
 
 def read_chat_calls(message: Any, place: Place) -> Iterator[Found]:
     """Also the reasoning that gateways and other vendors add to this format."""
-    for index, block in enumerate(items(field(message, "thinking_blocks"))):
-        yield Other(Matter.BOUND_REASONING, block), (*place, "thinking_blocks", index)
-    if reasoning := field(message, "reasoning_details") or field(message, "reasoning_content"):
-        yield Other(Matter.MODELS, reasoning), place
+    if not (isinstance(message, dict) and _REASONING_KEYS.isdisjoint(message)):
+        for index, block in enumerate(items(field(message, "thinking_blocks"))):
+            yield Other(Matter.BOUND_REASONING, block), (*place, "thinking_blocks", index)
+        if reasoning := field(message, "reasoning_details") or field(message, "reasoning_content"):
+            yield Other(Matter.MODELS, reasoning), place
     for index, call in enumerate(items(field(message, "tool_calls"))):
-        kind, key = ("function", "arguments") if field(call, "function") else ("custom", "input")
-        called = field(call, kind)
+        function = field(call, "function")
+        called = function or field(call, "custom")
+        keys = ("function", "arguments") if function else ("custom", "input")
         arguments = field(called, "arguments") or field(called, "input")
-        here = (*place, "tool_calls", index)
-        yield Call(field(call, "id"), field(called, "name"), arguments), (*here, kind, key)
+        here = (*place, "tool_calls", index, *keys)
+        yield Call(field(call, "id"), field(called, "name"), arguments), here
         if signed := field(call, "extra_content"):
             yield Other(Matter.SIGNATURE, signed), here
 
 
-def read_chat_result(message: Any, place: Place) -> Iterator[Found]:
-    return results(field(message, "tool_call_id"), contents_at(message, "content", place), place)
+def read_chat_result(message: Any, place: Place) -> Iterable[Found]:
+    call_id, content = field(message, "tool_call_id"), field(message, "content")
+    if isinstance(content, str):  # as most are, and each is read again on every turn
+        return [(Result(call_id, content), (*place, "content"))]
+    return results(call_id, contents_at(message, "content", place), place)
 
 
 def read_item(item: Any, kind: str, place: Place) -> Iterator[Found]:

@@ -22,7 +22,7 @@ Keep = Callable[[Original], str]  # stores a text, and gives its handle
 
 SHORTEST_FOLDED = 200  # characters
 _LONGEST_LINE = 160
-_ENDING_LINES = 12
+_ENDING_LINES = 8
 _STATUS = regex(r"(?i)(?:return|exit)[ _]?code\W{1,4}([1-9]\d{0,2})\b")
 _PATCH_LINE = regex(r"(?m)^\*\*\* (?:Begin Patch|End Patch|\w+ File: |Move to: ).*")
 
@@ -45,7 +45,7 @@ def _kept(text: str, keep: Keep) -> str:
 
 def ending(arrival: Arrival) -> str:
     """How a command ended, in its own words where it has a verdict."""
-    if arrival.request.action is not Action.SHELL and not arrival.failed:
+    if (arrival.request.action is not Action.SHELL or arrival.shows_file) and not arrival.failed:
         return ""
     last = [line.strip() for line in arrival.rows[-_ENDING_LINES:] if line and line.strip()]
     verdict = max(reversed(last), key=_weight, default="")
@@ -57,6 +57,10 @@ def ending(arrival: Arrival) -> str:
     raw = arrival.document.raw
     status = _STATUS.search(raw, 0, 200) or _STATUS.search(raw, max(0, len(raw) - 200))
     return f"exit {status[1]}" if status else "failed" * arrival.failed
+
+
+def has_passed(arrival: Arrival) -> bool:
+    return not arrival.failed and _weight(ending(arrival)) == verdicts.GOOD_SUMMARY
 
 
 def has_failed(arrival: Arrival) -> bool:

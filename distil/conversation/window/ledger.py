@@ -85,7 +85,9 @@ def undo_record(messages: Sequence[Any], changes: Changes) -> bytes:
 
 def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list[Any]:
     restored = list(messages)
-    while record := next(_undo_records(restored, archive), None):
+    undone: set[bytes] = set()
+    while record := next((r for r in _undo_records(restored, archive) if r not in undone), None):
+        undone.add(record)
         removed, edited = json.loads(record)
         for (*holder, index), value in removed:
             was = value_at(restored, tuple(holder))

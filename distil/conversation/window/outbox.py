@@ -64,7 +64,7 @@ class Outbox:
         self.taken.append(part)
         has_place = len(given.found[position][1]) > 1
         item = Item(instead or part, position, 0, given.opens_message(position), has_place)
-        self._append(item._replace(is_edited=instead is not None), self.history.follow)
+        self._append(item._replace(is_edited=instead is not None))
 
     def change(self, given: Given, changes: Mapping[int, Part | None]) -> None:
         kept = []
@@ -72,7 +72,9 @@ class Outbox:
             if index not in changes:
                 kept.append(item)
             elif (new := changes[index]) is not None:
-                kept.append(item._replace(part=new, tokens=0, is_edited=True))
+                kept.append(
+                    item._replace(part=new, tokens=0, is_edited=True, asked=None, sent=None)
+                )
             elif item.part == BOUND:
                 self._dropped.append(item.position)
         messages = {given.message_of(item.position) for item in kept}
@@ -94,9 +96,11 @@ class Outbox:
             messages[index] = _without(messages[index], given.found[position][1][1:])
         return [messages[index] for index in sorted(messages)]
 
-    def _append(self, item: Item, follow: Callable[[Any], Asked | Sent | None]) -> None:
+    def _append(self, item: Item) -> None:
         part = item.part
-        known = None if isinstance(part, Other) else follow(part)
+        known = (
+            None if isinstance(part, Other) else self.history.follow(part, item.asked or item.sent)
+        )
         if isinstance(known, Sent) and isinstance(part, Result) and known.text != part.text:
             item = item._replace(part=part._replace(text=known.text), tokens=0, is_edited=True)
         item = item._replace(
@@ -119,7 +123,7 @@ class Outbox:
         self.history.begin(self.batch)
         for index, (item, part) in enumerate(zip(items, sent.parts)):
             item = item._replace(part=_unshared(part), opens_message=sent.opens_message(index))
-            self._append(item, self.history.repeat)
+            self._append(item)
         self.history.digests, self.history.expansions = earlier.digests, earlier.expansions
 
 

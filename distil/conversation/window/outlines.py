@@ -28,7 +28,7 @@ _DEFINITION = regex(
     r"|[A-Za-z_][\w:<>*& ]{2,120}\([^;]*$"
 )
 _WORD = regex(r"\w{5,80}")
-_AS_CODE = regex(r"_|[a-z][A-Z]")
+_CAMEL = regex(r"[a-z][A-Z]")
 
 
 class _Line(NamedTuple):
@@ -39,7 +39,10 @@ class _Line(NamedTuple):
 
 def _names(text: str) -> list[str]:
     """The words that are written as code, the most used first."""
-    return [word for word, _ in Counter(_WORD.findall(text)).most_common() if _AS_CODE.search(word)]
+    counted = Counter(_WORD.findall(text)).most_common()
+    return [
+        word for word, _ in counted if "_" in word or (not word.islower() and _CAMEL.search(word))
+    ]
 
 
 class Outliner:

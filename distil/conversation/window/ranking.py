@@ -9,7 +9,7 @@ from distil.conversation.calls.request import Request
 from distil.conversation.context import is_anchor
 from distil.conversation.decide import is_instructions
 from distil.conversation.sending import Sent
-from distil.conversation.window.entries import ending, has_failed
+from distil.conversation.window.entries import has_failed, has_passed
 from distil.conversation.window.steps import Item, Step, is_models
 
 # Each multiplies an age in steps. Agents quote their own words and calls about twice as often, for
@@ -80,7 +80,7 @@ class _Later:
             return is_outdated
         was_run_again = arrival.request.identity in self._run
         self._run.update([arrival.request.identity] * arrival.is_first)
-        return was_run_again or (bool(ending(arrival)) and not has_failed(arrival))
+        return was_run_again or has_passed(arrival)
 
     def of_result(self, sent: Sent, age: int) -> float:
         arrival = sent.arrival
@@ -88,7 +88,7 @@ class _Later:
             return age * _INSTRUCTIONS
         if names := [file.base for file in arrival.shown_files if arrival.shows_file]:
             return self._file_age(names, age)
-        return age * (_OPEN_FAILURE if has_failed(arrival) and age <= _IN_PLAY else _OUTPUT)
+        return age * (_OPEN_FAILURE if age <= _IN_PLAY and has_failed(arrival) else _OUTPUT)
 
     def of_call(self, request: Request, age: int) -> float:
         names = [file.base for file, _ in request.changes if file]

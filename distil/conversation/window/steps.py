@@ -11,6 +11,7 @@ from distil.conversation.events import Call, Caller, Landmark, Matter, Other, Pa
 from distil.conversation.policy import Policy
 from distil.conversation.sending import Sent, is_private
 from distil.credentials import holds_credentials, is_credential_path
+from distil.view import View
 
 BOUND = Other(Matter.BOUND_REASONING)
 
@@ -33,7 +34,11 @@ def is_models(part: Part) -> bool:
 
 
 def is_users(part: Part) -> bool:
-    return part.by_user if isinstance(part, Said) else part == Other(Matter.USERS)
+    return (
+        part.by_user
+        if isinstance(part, Said)
+        else isinstance(part, Other) and part.matter is Matter.USERS
+    )
 
 
 @dataclass(eq=False)
@@ -62,6 +67,12 @@ def steps_of(items: Sequence[Item], policy: Policy) -> list[Step]:
                 for following in steps[number + 1 : number + 2]:
                     following.can_go = False
     return steps
+
+
+def older_tokens(items: Sequence[Item]) -> int:
+    """Of the steps before the last."""
+    older = (items[index] for group in list(_groups(items))[:-1] for index in group)
+    return sum(item.tokens for item in older if not is_users(item.part))
 
 
 def _groups(items: Sequence[Item]) -> Iterator[range]:
@@ -98,7 +109,10 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
 
 def _is_private(item: Item, policy: Policy) -> bool:
     if item.sent:
-        return is_private(policy, item.sent.arrival, item.sent.original.text) is not None
+        return (
+            not isinstance(item.sent.outcome, View)
+            and is_private(policy, item.sent.arrival, item.sent.original.text) is not None
+        )
     if isinstance(item.part, Call) and item.asked:
         request = item.asked.request
         paths = [file.path for file in request.files]

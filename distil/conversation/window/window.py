@@ -25,7 +25,7 @@ from distil.conversation.window.outbox import Outbox
 from distil.conversation.window.search import Entry, entries_in, reachable
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import tokens_of
-from distil.conversation.window.steps import BOUND, is_models, steps_of
+from distil.conversation.window.steps import BOUND, is_models, older_tokens, steps_of
 from distil.conversation.window.stretches import index_key
 from distil.errors import StoreError
 from distil.pipeline import Pipeline
@@ -187,10 +187,10 @@ class Window:
         items, tokens = self._outbox.items, self._tokens(given)
         is_due = tokens > self._limit and (is_last or not self._has_record(ledger.REQUEST))
         if is_due or rounds == 1:
-            steps = steps_of(items, self._policy)
-            fixed = tokens - sum(items[index].tokens for step in steps[:-1] for index in step.own)
+            fixed = tokens - older_tokens(items)
             goal = fixed + _KEPT_SHARE * max(0, self._limit - fixed)
             if is_due or tokens > (goal + self._limit) / 2:
+                steps = steps_of(items, self._policy)
                 compaction = Compaction(items, steps, self._shelf, self._count, self._limit)
                 if changes := compaction.changes(tokens - goal, tokens - self._limit):
                     return changes
