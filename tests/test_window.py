@@ -100,16 +100,14 @@ def test_a_reference_whose_source_goes_is_shown_again(distiller):
 
 
 def test_what_is_dead_goes_before_a_file_in_play(distiller):
-    passed = shell(
-        "pytest", "".join(f"checked order {n} in full\n" for n in range(330)) + "9 passed\n"
-    )
+    passed = shell("pytest", module(10, "printed") + "9 passed\n")
     edit = "Edit", {"file_path": "a.py", "old_string": "+ 0", "new_string": "- 0"}, "Done."
     read = "Read", {"file_path": "a.py"}, numbered(module(6))
     messages = chat(read, passed, *[shell(f"sleep {n}", "") for n in range(4)], edit)
     plain = fresh().digest_messages(messages)
     sent = distiller.digest_messages(messages, window=tokens(plain))
     assert sent[2] == plain[2]
-    assert re.fullmatch(r"\[distil \w+: compacted 331 lines; ended: 9 passed\]", sent[4]["content"])
+    assert re.fullmatch(r"\[distil \w+: compacted 91 lines; ended: 9 passed\]", sent[4]["content"])
 
 
 def test_an_old_read_falls_to_an_outline(distiller):
@@ -174,7 +172,7 @@ def test_2000_steps_fit_in_32000_tokens(distiller):
     messages = chat(*steps(2000))
     sent = distiller.digest_messages(messages, window=32_000)
     assert tokens(sent) <= 32_000 and len(sent) < 1000
-    index = next(m["content"] for m in sent if " steps, this among" in (m["content"] or ""))
+    index = next(m["content"] for m in sent if " steps, with this call" in (m["content"] or ""))
     assert re.search(r"changed: .*src/w\d+.py\nread: .*src/m\d+.py\nran: .*\(1 failed", index)
     assert "order_2_17 against" in distiller.call_tool(
         "expand", {"handle": index, "grep": "r_2_17"}

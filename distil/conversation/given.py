@@ -10,6 +10,7 @@ from distil.conversation.events import Event, Matter, Other, Part, Result
 from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.providers.fields import Found, replaced
 
+_SYSTEM = Other(Matter.INSTRUCTIONS)
 _APART = (-1,)  # the place of what is in no message
 
 
@@ -23,7 +24,10 @@ class Given:
         self.form = form
         self._apart = instructions
         self._all = list(form.read(messages))
-        self._events = [each for each in self._all if type(each[0]) is not Other]
+
+    @cached_property
+    def _events(self) -> list[Found]:
+        return [each for each in self._all if type(each[0]) is not Other]
 
     @cached_property
     def events(self) -> list[Event]:
@@ -40,12 +44,15 @@ class Given:
     @cached_property
     def instructions(self) -> list[Found]:
         apart = [(Other(Matter.INSTRUCTIONS, self._apart), _APART)] if self._apart else []
-        return [*apart, *(each for each in self._all if _is_instruction(each[0]))]
+        return [
+            *apart,
+            *(each for each in self._all if type(each[0]) is Other and each[0] == _SYSTEM),
+        ]
 
     @cached_property
     def found(self) -> list[Found]:
         """All but the instructions."""
-        return [each for each in self._all if not _is_instruction(each[0])]
+        return [each for each in self._all if type(each[0]) is not Other or each[0] != _SYSTEM]
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -56,7 +63,3 @@ class Given:
 
     def opens_message(self, position: int) -> bool:
         return position == 0 or self.message_of(position - 1) != self.message_of(position)
-
-
-def _is_instruction(part: Part) -> bool:
-    return type(part) is Other and part.matter is Matter.INSTRUCTIONS

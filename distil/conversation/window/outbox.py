@@ -86,11 +86,12 @@ class Outbox:
         """They are made from the caller's each time, since it may move its cache markers."""
         end, indexes = self.end(given), (int(place[0]) for _, place in given.instructions)
         messages = {index: given.messages[index] for index in indexes if 0 <= index < end}
-        for item in self.items:
-            index = given.message_of(item.position)
-            message = messages.setdefault(index, given.messages[index])
+        found = [given.found[item.position] for item in self.items]
+        messages.update({int(place[0]): given.messages[int(place[0])] for _, place in found})
+        for item, each in zip(self.items, found):
             if item.is_edited:
-                messages[index] = given.form.put(message, given.found[item.position], item.part)
+                index = int(each[1][0])
+                messages[index] = given.form.put(messages[index], each, item.part)
         for position in sorted(self._dropped, reverse=True):
             index = given.message_of(position)
             messages[index] = _without(messages[index], given.found[position][1][1:])

@@ -70,7 +70,7 @@ def collapsed(steps: Sequence[Sequence[Item]], shelf: Shelf, allowance: int) -> 
     transcript = "\n".join("".join(_transcript(step, shelf)) for step in steps)
     handle = shelf.keep(Original(transcript, wrapping=Wrapping.NONE))
     shelf.put(index_key(handle), json.dumps(index).encode())
-    what = f"{count_note(index.steps, 'step')}, this among them"
+    what = f"{count_note(index.steps, 'step')}, with this call"
     lines = [entries.entry(handle, what, "expand with only grep searches all that is compacted")]
     read = [path for path in index.read if path not in index.changed]
     commands = [f"`{command}`" + f" ({ended})" * bool(ended) for command, ended in index.commands]

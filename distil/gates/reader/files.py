@@ -86,6 +86,8 @@ class Files:
 
     def _replace(self, copy: _Copy, change: Replaced) -> bool:
         old, new, everywhere = change
+        if not old:  # it says nothing of where, as in a patch that has been compacted
+            return False
         text = "".join(f"{copy[n].text}\n" if n in copy else "\0\n" for n in _numbers(copy))
         starts = [found.start() for found in re.finditer(re.escape(old), text)]
         if not everywhere and starts:
