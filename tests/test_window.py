@@ -103,7 +103,8 @@ def test_what_is_dead_goes_before_a_file_in_play(distiller):
     passed = shell("pytest", module(10, "printed") + "9 passed\n")
     edit = "Edit", {"file_path": "a.py", "old_string": "+ 0", "new_string": "- 0"}, "Done."
     read = "Read", {"file_path": "a.py"}, numbered(module(6))
-    messages = chat(read, passed, *[shell(f"sleep {n}", "") for n in range(4)], edit)
+    last = shell("cat b.py", module(3, "other"))
+    messages = chat(read, passed, *[shell(f"sleep {n}", "") for n in range(4)], edit, last)
     plain = fresh().digest_messages(messages)
     sent = distiller.digest_messages(messages, window=tokens(plain))
     assert sent[2] == plain[2]
