@@ -173,7 +173,7 @@ def test_2000_steps_fit_in_32000_tokens(distiller):
     messages = chat(*steps(2000))
     sent = distiller.digest_messages(messages, window=32_000)
     assert tokens(sent) <= 32_000 and len(sent) < 1000
-    index = next(m["content"] for m in sent if " steps, with this call" in (m["content"] or ""))
+    index = next(m["content"] for m in sent if " steps around here" in (m["content"] or ""))
     assert re.search(r"changed: .*src/w\d+.py\nread: .*src/m\d+.py\nran: .*\(1 failed", index)
     assert "order_2_17 against" in distiller.call_tool(
         "expand", {"handle": index, "grep": "r_2_17"}
@@ -236,3 +236,91 @@ def test_a_locked_store_changes_nothing_that_was_sent(tmp_path, caplog):
 def test_a_window_is_a_count(distiller, size):
     with pytest.raises(distil.UsageError, match="window"):
         distiller.digest_messages([], window=size)
+
+
+def history_of(form, made):
+    return list(requests(form, made))[-1]
+
+
+def filler(count=30):
+    return [shell("cat big.py", module(6, f"q{n}")) for n in range(count)]
+
+
+def index_of(sent):
+    return next(m["content"] for m in sent if "around here" in str(m.get("content")))
+
+
+def test_runs_that_differ_only_in_structured_results_share_nothing(distiller):
+    def account(owner):
+        rows = {"owner": owner, "rows": [f"{owner} paid {n}" for n in range(200)]}
+        return history_of("gemini", [("get_account", {}, rows), *filler(4)])
+
+    distiller.conversation().digest_messages(account("first"), window=2000)
+    conversation = distiller.conversation()
+    sent = conversation.digest_messages(account("other"), window=2000)
+    found = conversation.call_tool("expand", {"grep": "paid 17"})
+    assert "other paid" in found and "first" not in found
+    assert distiller.restore(sent) == account("other")
+
+
+@pytest.mark.parametrize("tool, arguments", [("vault", {}), ("Read", {"file_path": ".env"})])
+def test_private_structured_results_are_not_stored(tool, arguments):
+    keys = {f"SERVICE_{n}_API_KEY": "hunter2hunter2" for n in range(20)}
+    distiller = fresh(policy=distil.Policy(exempt_tools=["vault"]))
+    history = history_of("gemini", [(tool, arguments, keys), *steps(30)])
+    assert len(distiller.digest_messages(history, window=3000)) < len(history)
+    store = distiller.store
+    assert not any(b"hunter2" in store.get(entry.key) for entry in store.entries())
+
+
+def test_a_history_is_restored_with_or_without_its_system_prompt(distiller):
+    system, history = {"role": "system", "content": "Be brief."}, run()
+    distiller.digest_messages(history, window=3000)
+    sent = distiller.digest_messages([system, *history], window=3000)
+    assert distiller.restore(sent) == [system, *history]
+    assert distiller.restore(sent[1:]) == history
+
+
+def test_the_index_does_not_say_that_a_failed_edit_changed_a_file(distiller):
+    edit = {"file_path": "src/pay.py", "old_string": "a", "new_string": "b"}
+    made = [("Edit", edit, "Error: String to replace not found in file."), *filler()]
+    index = index_of(distiller.digest_messages(history_of("chat", made), window=3000))
+    assert "`Edit src/pay.py` (failed)" in index and "changed:" not in index
+
+
+def test_the_index_takes_no_verdict_from_text_that_a_command_only_showed(distiller):
+    log = "abc123f Tidy\nffff123 Fix: 3 failed, 10 passed in CI\n"
+    made = [shell("git log --oneline", log), *filler()]
+    index = index_of(distiller.digest_messages(history_of("chat", made), window=3000))
+    assert "`git log --oneline`" in index and "failed" not in index
+
+
+def test_a_run_with_many_turns_of_the_user_fits(distiller):
+    history = [{"role": "user", "content": TASK}]
+    for n in range(400):
+        history += chat_step(n, *shell(f"pytest tests/test_{n}.py", f"{n} passed in 0.1s"))
+        if n % 10 == 9:
+            history += [{"role": "assistant", "content": "Done."}, history[0]]
+    assert tokens(distiller.digest_messages(history, window=6400)) <= 6400
+
+
+def test_old_reasoning_in_plain_text_folds(distiller):
+    history = []
+    for n in range(30):
+        answer = {"role": "assistant", "content": "Yes.", "reasoning_content": f"so {n} " * 300}
+        history += [{"role": "user", "content": f"Is {n} right?"}, answer]
+    sent = distiller.digest_messages(history, window=WINDOW)
+    assert len(json.dumps(sent)) < 4 * WINDOW and sent[-1] == history[-1]
+    assert distiller.restore(sent) == history
+
+
+def test_old_screenshots_of_computer_use_go(distiller):
+    history = [{"role": "user", "content": TASK}]
+    image = {"type": "computer_screenshot", "image_url": "data:image/png;base64,AAAA"}
+    for n in range(30):
+        history += [
+            {"type": "computer_call", "call_id": f"c{n}", "action": {"type": "click", "x": n}},
+            {"type": "computer_call_output", "call_id": f"c{n}", "output": image},
+        ]
+    sent = distiller.digest_messages(history, window=10_000)
+    assert json.dumps(sent).count("base64") <= 4 and distiller.restore(sent) == history

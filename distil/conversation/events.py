@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from base64 import urlsafe_b64encode
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, NamedTuple, Union
 
 
@@ -50,12 +53,44 @@ class Matter(Enum):
     SIGNATURE = auto()  # the rest of its turn must go back as it came
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Other:
     """Whatever else a message holds. Only a window heeds it."""
 
     matter: Matter
-    value: Any = field(default=None, compare=False)
+    value: Any = None
+
+    @cached_property
+    def content(self) -> str:
+        """The same for an SDK's object and its JSON, and wherever cache markers are."""
+        return "\n".join(sorted(_scalars(self.value)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Other) or other.matter is not self.matter:
+            return False
+        return other.value is self.value or other.content == self.content
+
+    def __hash__(self) -> int:
+        return hash(self.matter)
+
+
+def _scalars(value: Any) -> Iterator[str]:
+    if isinstance(value, bytes):
+        yield urlsafe_b64encode(value).decode()
+    elif isinstance(value, (str, int, float)):
+        yield str(value)
+    elif isinstance(value, (list, tuple)):
+        yield "\n".join(text for item in value for text in sorted(_scalars(item)))
+    else:
+        members = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+        for key, item in members.items():
+            if key != "cache_control":
+                name = str(key).replace("_", "").lower()  # an SDK spells a key in two ways
+                yield from (f"{name}:\n{text}" for text in _scalars(item))
+
+
+def is_of(part: Part, matter: Matter) -> bool:
+    return type(part) is Other and part.matter is matter
 
 
 Part = Union[Event, Other]

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, cast
 
-from distil.conversation.events import Event, Matter, Other, Part, Result
+from distil.conversation.events import Event, Matter, Other, Part, Result, is_of
 from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.providers.fields import Found, replaced
 
-_SYSTEM = Other(Matter.INSTRUCTIONS)
 _APART = (-1,)  # the place of what is in no message
 
 
@@ -46,17 +45,22 @@ class Given:
         apart = [(Other(Matter.INSTRUCTIONS, self._apart), _APART)] if self._apart else []
         return [
             *apart,
-            *(each for each in self._all if type(each[0]) is Other and each[0] == _SYSTEM),
+            *(each for each in self._all if is_of(each[0], Matter.INSTRUCTIONS)),
         ]
 
     @cached_property
     def found(self) -> list[Found]:
         """All but the instructions."""
-        return [each for each in self._all if type(each[0]) is not Other or each[0] != _SYSTEM]
+        return [each for each in self._all if not is_of(each[0], Matter.INSTRUCTIONS)]
 
     @cached_property
     def parts(self) -> list[Part]:
         return [part for part, _ in self.found]
+
+    @property
+    def opening(self) -> int:
+        """How many system messages come first. A caller may add them, or keep them apart."""
+        return self.message_of(0) if self.found else 0
 
     def message_of(self, position: int) -> int:
         return int(self.found[position][1][0])

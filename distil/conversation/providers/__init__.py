@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from distil.conversation.events import Call, Matter, Other, Part, Result, Said
+from distil.conversation.events import Call, Landmark, Matter, Other, Part, Said
 from distil.conversation.providers import anthropic, bedrock, gemini, openai
 from distil.conversation.providers.fields import (
     TEXT_TYPES,
@@ -53,12 +53,13 @@ class Format:
             return replaced(
                 message, place, was.model_validate(new.arguments) if is_model else new.arguments
             )
-        assert isinstance(new, (Said, Result))
+        assert not isinstance(new, Landmark)
+        text = new.value if isinstance(new, Other) else new.text
+        if not place:  # an item of Responses, among which a message may stand anywhere
+            return {"role": "assistant", "content": text}
         is_block = isinstance(old, Other) and isinstance(place[-1], int)
         return replaced(
-            message,
-            place,
-            _text_block(value_at(message, place), new.text) if is_block else new.text,
+            message, place, _text_block(value_at(message, place), text) if is_block else text
         )
 
 
@@ -88,7 +89,7 @@ def _turn(
         kind, here = field(block, "type"), (*place, key, index)
         if kind in TEXT_TYPES and isinstance(text := field(block, "text"), str):
             if field(block, "thought"):
-                yield Other(matter, text), here
+                yield Other(matter, text), (*here, "text")
             elif text:
                 yield Said(text, by_user), (*here, "text")
         elif kind is not None:

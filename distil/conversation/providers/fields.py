@@ -75,7 +75,7 @@ def value_at(value: Any, place: Place) -> Any:
 def as_json(value: Any) -> Any:
     """As an SDK would send it."""
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
+        return value.model_dump(mode="json", exclude_none=True)
     if isinstance(value, bytes):
         return b64encode(value).decode()
     if isinstance(value, (list, tuple)):

@@ -30,10 +30,17 @@ def read_part(part: Any, place: Place, unanswered: Unanswered) -> Iterator[Found
             response = response if isinstance(response, Mapping) else {}
             # In key order, which a round trip through JSON or protobuf need not keep.
             here = (*place, key, "response")
-            contents = chain(*(contents_at(response, name, here) for name in sorted(response)))
+            contents = chain(*(_contents(response, name, here) for name in sorted(response)))
             yield from results(call_id, contents, place, failed="error" in response)
             if media := field(result, "parts"):
                 yield Other(Matter.TOOLS, media), place[:1]
+
+
+def _contents(response: Any, key: str, place: Place) -> list[tuple[Any, Place]]:
+    """A list with no text blocks is one value."""
+    found = list(contents_at(response, key, place))
+    has_text = any(isinstance(value, str) for value, _ in found)
+    return found if has_text or not found else [(response[key], (*place, key))]
 
 
 def read_signature(part: Any, place: Place) -> Iterator[Found]:

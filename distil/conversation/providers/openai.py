@@ -33,8 +33,10 @@ def read_chat_calls(message: Any, place: Place) -> Iterator[Found]:
     if not (isinstance(message, dict) and _REASONING_KEYS.isdisjoint(message)):
         for index, block in enumerate(items(field(message, "thinking_blocks"))):
             yield Other(Matter.BOUND_REASONING, block), (*place, "thinking_blocks", index)
-        if reasoning := field(message, "reasoning_details") or field(message, "reasoning_content"):
-            yield Other(Matter.MODELS, reasoning), place
+        if details := field(message, "reasoning_details"):
+            yield Other(Matter.MODELS, details), place
+        elif reasoning := field(message, "reasoning_content"):
+            yield Other(Matter.MODELS, reasoning), (*place, "reasoning_content")
     for index, call in enumerate(items(field(message, "tool_calls"))):
         function = field(call, "function")
         called = function or field(call, "custom")

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
-from distil.conversation.events import Call, Matter, Other, Part, Result, Said
+from distil.conversation.events import Call, Matter, Other, Part, Result, Said, is_of
+from distil.conversation.providers.fields import field
 from distil.conversation.window import entries, stretches
 from distil.conversation.window.outlines import Outliner
 from distil.conversation.window.ranking import staleness
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import tokens_of
-from distil.conversation.window.steps import BOUND, Item, Step, is_models
+from distil.conversation.window.steps import Item, Step, is_models
 from distil.values import TokenCounter
 
 Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it, if anything
@@ -31,6 +33,7 @@ class Stage(Enum):
     OUTLINE = auto()
     LINE = auto()
     STRETCH = auto()
+    BARE = auto()  # the last resort, with not even an opening line
 
 
 # For these, a part must be so many times staler than for an outline.
@@ -58,32 +61,66 @@ class Compaction:
         self._shelf = shelf
         self._count = count
         self._longest_index = int(min(_LONGEST_INDEX, limit / 3))
-        self._outliner = Outliner(items, steps)
-        self._tokens = [item.tokens for item in items]
+        self._start()
+
+    def _start(self) -> None:
+        self._outliner = Outliner(self._items, self._steps)
+        self._tokens = [item.tokens for item in self._items]
         self._changes: Changes = {}
         self._collapsing: set[Step] = set()
+        for index in bound_reasoning(self._items):
+            self._set(index, None)
 
     def changes(self, wanted: float, needed: float) -> Changes:
         """To free `wanted` tokens from older steps, or else `needed` from any but the last."""
-        freed = sum(self._tokens[index] for index in bound_reasoning(self._items))
         moves = sorted(
             self._moves(), key=lambda move: (move.step.age < RECENT_STEPS, -move.urgency)
         )
-        for move in moves:
-            if freed >= (needed if move.step.age < RECENT_STEPS else wanted):
+        # A stretch may free less than it promised, so it is tried again with more.
+        for for_older, for_recent in ((wanted, needed), (2 * wanted, 0), (inf, 0), (inf, inf)):
+            freed = self._freed()
+            for move in moves:
+                if freed >= (for_recent if move.step.age < RECENT_STEPS else for_older):
+                    break
+                freed += self._make(move)
+            if for_older == wanted:
+                self._spare_the_head(freed - needed)
+            self._collapse(is_last_resort=for_older == inf or freed < wanted)
+            if for_older == inf:
+                self._fold_all_that_is_left(wanted)
+            if self._freed() >= needed or for_recent == inf:
                 break
-            freed += self._make(move)
-        self._spare_the_head(freed - needed)
-        self._collapse(is_last_resort=freed < wanted)
-        dropped: Changes = dict.fromkeys(bound_reasoning(self._items))
-        return {**self._changes, **dropped}
+            self._start()
+        has_folded = len(self._changes) > len(bound_reasoning(self._items))
+        return self._changes if has_folded or self._freed() >= needed else {}
+
+    def _set(self, index: int, new: Part | None) -> None:
+        self._changes[index] = new
+        self._tokens[index] = 0 if new is None else tokens_of(new, self._count)
+
+    def _freed(self) -> int:
+        return sum(item.tokens for item in self._items) - sum(self._tokens)
+
+    def _fold_all_that_is_left(self, wanted: float) -> None:
+        """However small, and each index down to its handle."""
+        freed = self._freed()
+        for index in (index for step in self._steps[:-1] for index in step.open):
+            part = self._changes.get(index, self._items[index].part)
+            if freed >= wanted:
+                break
+            if isinstance(part, (Result, Said)) and stretches.bare(part.text) != part.text:
+                freed += self._tokens[index]
+                self._set(index, part._replace(text=stretches.bare(part.text)))
+                freed -= self._tokens[index]
+            elif part is not None and index not in self._changes:
+                freed += self._fold(index, Stage.BARE)
 
     def _spare_the_head(self, slack: float) -> None:
         """All below the first change is paid for again, so a small early one is not worth it."""
         first = min(self._changes, default=0)
-        last = min((step.own[0] for step in self._collapsing), default=len(self._items))
+        ends = [step.own[0] for step in self._collapsing] + bound_reasoning(self._items)
         best, end, cached, unfreed = 0.0, first, 0, 0
-        for index in range(first, last):
+        for index in range(first, min(ends, default=len(self._items))):
             if index in self._changes:
                 worth = cached - _WORTH_A_REWRITE * unfreed
                 if worth > best and unfreed < slack / 2:
@@ -92,6 +129,7 @@ class Compaction:
             cached += self._tokens[index]
         for index in range(first, end):
             self._changes.pop(index, None)
+            self._tokens[index] = self._items[index].tokens
 
     def _moves(self) -> Iterator[_Move]:
         stale, dead = staleness(self._items, self._steps)
@@ -115,9 +153,7 @@ class Compaction:
             return 0
         if move.stage is Stage.STRETCH:
             self._collapsing.add(move.step)
-            return sum(
-                self._tokens[index] for index in move.step.own if self._items[index].part != BOUND
-            )
+            return sum(self._tokens[index] for index in move.step.own)
         freed = self._fold(move.item, move.stage)
         # An edit's echo may refer to the text of its call.
         asked = self._items[move.item].asked
@@ -141,15 +177,18 @@ class Compaction:
         if isinstance(part, Result) and item.sent:
             if stretches.index_in(item, self._shelf):
                 return part
-            if stage is Stage.LINE:
+            if stage is not Stage.OUTLINE:
                 return part._replace(text=entries.one_line(item.sent, keep))
             lines = [entries.one_line(item.sent, keep), *self._outliner.outline(item.sent)]
             return part._replace(text="\n".join(lines))
         if isinstance(part, Call):
             return part._replace(arguments=entries.for_arguments(part.arguments, keep))
         if isinstance(part, Said) and not entries.is_entry(part.text):
-            return part._replace(text=entries.for_words(part.text, keep))
-        if isinstance(part, Other) and part.matter is Matter.TOOLS:
+            fold = entries.stored if stage is Stage.BARE else entries.for_words
+            return part._replace(text=fold(part.text, keep))
+        if isinstance(part, Other) and isinstance(part.value, str) and entries.is_entry(part.value):
+            return part
+        if isinstance(part, Other) and (part.matter is Matter.TOOLS or isinstance(part.value, str)):
             return Result(None, entries.for_block(part, keep))
         return part
 
@@ -193,21 +232,32 @@ class Compaction:
         def beside_slot(step: Step) -> int:
             return sum(self._tokens[index] for index in step.own if index != slots[step])
 
-        if not slots:
+        carrier = min(slots, key=beside_slot, default=None)
+        slot = slots[carrier] if carrier else self._lone_item(stretch)
+        if slot is None:
             return
-        carrier = min(slots, key=beside_slot)
         steps = [[self._items[index] for index in step.own] for step in stretch]
         before = sum(item.tokens for step in steps for item in step)
         index = Result(
             None, stretches.collapsed(steps, self._shelf, min(self._longest_index, before))
         )
-        self._fold_to_lines(carrier)
-        if tokens_of(index, self._count) + beside_slot(carrier) < before:
-            gone = (at for step in stretch if step is not carrier for at in step.own)
-            self._changes.update(dict.fromkeys(gone))
-            self._changes[slots[carrier]] = index
+        if carrier:
+            self._fold_to_lines(carrier)
+        if tokens_of(index, self._count) + (beside_slot(carrier) if carrier else 0) < before:
+            for gone in (at for step in stretch if step is not carrier for at in step.own):
+                self._set(gone, None)
+            self._set(slot, index)
+
+    def _lone_item(self, stretch: list[Step]) -> int | None:
+        """Where results can hold no text, as screenshots cannot, a call of Responses gives way."""
+        for index in stretch[0].own:
+            part = self._items[index].part
+            is_item = isinstance(part, Other) and field(part.value, "type") and is_models(part)
+            if is_item and not self._items[index].has_place:
+                return index
+        return None
 
 
 def bound_reasoning(items: Sequence[Item]) -> list[int]:
     """Any change above it voids its signature, and it may be removed only from the oldest on."""
-    return [index for index, item in enumerate(items) if item.part == BOUND]
+    return [index for index, item in enumerate(items) if is_of(item.part, Matter.BOUND_REASONING)]

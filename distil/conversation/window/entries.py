@@ -9,8 +9,8 @@ from typing import Any, Callable
 from distil import markers
 from distil.conversation.arrival import Arrival
 from distil.conversation.calls.request import Action
-from distil.conversation.events import Other
-from distil.conversation.providers.fields import as_json
+from distil.conversation.events import Matter, Other
+from distil.conversation.providers.fields import as_json, field
 from distil.conversation.sending import Sent
 from distil.conversation.window.sizes import media_type, spelled
 from distil.patterns import regex
@@ -24,6 +24,10 @@ SHORTEST_FOLDED = 200  # characters
 _LONGEST_LINE = 160
 _ENDING_LINES = 8
 _STATUS = regex(r"(?i)(?:return|exit)[ _]?code\W{1,4}([1-9]\d{0,2})\b")
+_SET_UP = regex(r"\A(?:(?:cd|set|source|export) [^\n&;]{1,400}(?:&&|;|\n)\s*){1,8}")
+_SHOWS_TEXT = regex(
+    r"(?:git (?:log|show|diff|grep|blame)|grep|rg|cat|head|sed|ls|find)\b[^&;\n]*\Z"
+)
 _PATCH_LINE = regex(r"(?m)^\*\*\* (?:Begin Patch|End Patch|\w+ File: |Move to: ).*")
 
 
@@ -39,8 +43,12 @@ def _lines(text: str) -> str:
     return count_note(text.count("\n") + (not text.endswith("\n")), "line")
 
 
-def _kept(text: str, keep: Keep) -> str:
+def stored(text: str, keep: Keep) -> str:
     return entry(keep(Original(text, wrapping=Wrapping.NONE)), _lines(text))
+
+
+def without_set_up(command: str) -> str:
+    return _SET_UP.sub("", command.strip())
 
 
 def ending(arrival: Arrival) -> str:
@@ -48,6 +56,7 @@ def ending(arrival: Arrival) -> str:
     if (arrival.request.action is not Action.SHELL or arrival.shows_file) and not arrival.failed:
         return ""
     last = [line.strip() for line in arrival.rows[-_ENDING_LINES:] if line and line.strip()]
+    last = [] if _SHOWS_TEXT.match(without_set_up(arrival.request.command)) else last
     verdict = max(reversed(last), key=_weight, default="")
     if (
         _weight(verdict) >= verdicts.FAILURE
@@ -83,14 +92,22 @@ def one_line(sent: Sent, keep: Keep) -> str:
 def for_words(text: str, keep: Keep) -> str:
     """The model's own, of which the opening line stays."""
     opening = text.lstrip().partition("\n")[0]
-    return f"{opening}\n" * (len(opening) <= _LONGEST_LINE) + _kept(text, keep)
+    return f"{opening}\n" * (len(opening) <= _LONGEST_LINE) + stored(text, keep)
+
+
+def is_readable(other: Other) -> bool:
+    """Whether it is more than a frame, or reasoning that only the provider can read."""
+    is_sealed = field(other.value, "type") == "reasoning"
+    return (
+        other.matter in (Matter.TOOLS, Matter.MODELS) and other.value is not None and not is_sealed
+    )
 
 
 def for_block(other: Other, keep: Keep) -> str:
-    if kind := media_type(other.value):
+    if kind := media_type(other.value) or media_type(field(other.value, "output")):
         note = f"This {kind} cannot be shown here. Call its tool again.\n"
         return entry(keep(Original(note)), kind)
-    return _kept(spelled(as_json(other.value)), keep)
+    return stored(spelled(as_json(other.value)), keep)
 
 
 def for_arguments(arguments: object, keep: Keep) -> object:
@@ -115,12 +132,14 @@ def _folded(value: Any, key: str, keep: Keep) -> Any:
     if len(value) < 2 * SHORTEST_FOLDED and "\n" not in value:  # a path or a command reads whole
         return value
     if value.startswith("*** Begin Patch"):  # whose grammar a provider may hold it to
-        return _patch(value, _kept(value, keep))
-    return for_words(value, keep) if key.startswith(("command", "cmd")) else _kept(value, keep)
+        return _patch(value, stored(value, keep))
+    return for_words(value, keep) if key.startswith(("command", "cmd")) else stored(value, keep)
 
 
 def _patch(patch: str, marker: str) -> str:
     lines = []
-    for line in _PATCH_LINE.findall(patch):
-        lines += [line, f"+{marker}"] if line.startswith(("*** Add", "*** Update")) else [line]
-    return "\n".join(lines if len(lines) > 2 else [marker]) + "\n"
+    frame = _PATCH_LINE.findall(patch)
+    for line, below in zip(frame, [*frame[1:], ""]):
+        has_text = line.startswith(("*** Add", "*** Update", "*** Move")) and "Move to" not in below
+        lines += [line, f"+{marker}"] if has_text else [line]
+    return "\n".join(lines if any(map(is_entry, lines)) else [*lines, marker]) + "\n"

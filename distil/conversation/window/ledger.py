@@ -10,15 +10,16 @@ from typing import Any
 import xxhash
 
 from distil import markers
-from distil.conversation.events import Call, Landmark, Matter, Other, Part, Result, Said
+from distil.conversation.events import Call, Landmark, Other, Part, Result, Said
 from distil.conversation.given import Given
 from distil.conversation.providers import PROVIDERS
-from distil.conversation.providers.fields import Place, as_json, replaced, value_at
+from distil.conversation.providers.fields import as_json, replaced, value_at
 from distil.conversation.records import Records
 from distil.conversation.window.compaction import Changes
 from distil.conversation.window.sizes import spelled
 from distil.conversation.window.steps import Item
 from distil.core.archive import Archive, to_bytes
+from distil.credentials import holds_credentials
 from distil.errors import UnknownHandleError
 
 
@@ -34,14 +35,19 @@ class Trail:
         elif isinstance(part, (Said, Result)):
             words = part.text
         else:
-            words = part.name if isinstance(part, Landmark) else part.matter.name
+            words = part.name if isinstance(part, Landmark) else part.matter.name + part.content
         self._hash.update(b"\xff" + to_bytes(words))
 
     def key(self, topic: str) -> str:
         return f"{topic}:{self._hash.hexdigest()}"
 
 
-REQUEST, UNDO = "request", "undo"  # topics: it went out as it was; how to get what came before
+REQUEST = "request"  # the topic of a request that went out as it was
+
+
+def undo_topic(last_message: int) -> str:
+    """Places count the system messages among the rest, which the trail leaves out."""
+    return f"undo-{last_message}"
 
 
 def plan_record(changes: Changes, keys: Sequence[str]) -> bytes:
@@ -70,21 +76,33 @@ def read_plan(record: bytes, items: Sequence[Item]) -> tuple[Changes, list[str]]
 
 def undo_record(messages: Sequence[Any], changes: Changes) -> bytes:
     """The values that the changes remove or replace, and no others, each with its place."""
+    messages = messages[Given(messages).opening :]
     found = Given(messages).found
-    removed: list[Place] = []
+    removed: list[list[object]] = []
     for message, group in groupby(range(len(found)), lambda index: found[index][1][0]):
         indexes = list(group)
-        gone = [found[index][1] for index in indexes if changes.get(index, True) is None]
-        removed += [(message,)] if len(gone) == len(indexes) else gone
-    edited = [found[index][1] for index, new in changes.items() if new is not None]
-    values = [
-        [[place, value_at(messages, place)] for place in places] for places in (removed, edited)
-    ]
-    return json.dumps(values, default=as_json).encode()
+        gone = [found[index] for index in indexes if changes.get(index, True) is None]
+        if len(gone) == len(indexes):
+            removed.append([(message,), messages[int(message)]])
+        else:
+            removed += [
+                [at, _storable(part, value_at(messages, at))]
+                for part, at in gone
+                if isinstance(part, Other)
+            ]
+    places = (found[index][1] for index, new in changes.items() if new is not None)
+    edited = [[place, value_at(messages, place)] for place in places]
+    return json.dumps([removed, edited], default=as_json).encode()
+
+
+def _storable(reasoning: Other, block: object) -> object:
+    """It has to go even if it quotes credentials."""
+    return {} if holds_credentials(reasoning.content) else block
 
 
 def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list[Any]:
-    restored = list(messages)
+    opening = Given(messages).opening
+    restored = list(messages[opening:])
     undone: set[bytes] = set()
     while record := next((r for r in _undo_records(restored, archive) if r not in undone), None):
         undone.add(record)
@@ -95,19 +113,18 @@ def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list
         for place, value in edited:
             restored = replaced(restored, tuple(place), value)
     for part, place in PROVIDERS.read(restored[:]):
-        if isinstance(part, (Result, Said)) and markers.COMPACTED.match(part.text):
+        if isinstance(part, Result) and markers.COMPACTED.match(part.text):
             raise UnknownHandleError(f"this store cannot undo {part.text[:60]!r}")
         if isinstance(part, Result) and (view := records.view(part.text)):
             original = archive.original(view.handle).text
             restored[int(place[0])] = replaced(restored[int(place[0])], place[1:], original)
-    return restored
+    return [*messages[:opening], *restored]
 
 
 def _undo_records(messages: Sequence[Any], archive: Archive) -> Iterator[bytes]:
     """The latest first."""
     trail, keys = Trail(), []
-    for part, _ in PROVIDERS.read(messages):
-        if part != Other(Matter.INSTRUCTIONS):
-            trail.add(part)
-            keys.append(trail.key(UNDO))
+    for part, place in Given(messages).found:
+        trail.add(part)
+        keys.append(trail.key(undo_topic(int(place[0]))))
     return filter(None, map(archive.store.get, reversed(keys)))

@@ -7,14 +7,14 @@ from typing import Any
 
 from distil.conversation.batch import Batch
 from distil.conversation.calls.pairing import Asked
-from distil.conversation.events import Call, Other, Part, Result
+from distil.conversation.events import Call, Matter, Other, Part, Result, is_of
 from distil.conversation.given import Given
 from distil.conversation.history import History, snapshot
 from distil.conversation.providers.fields import Place, replaced, value_at
 from distil.conversation.sending import Sent
 from distil.conversation.window.ledger import Trail
 from distil.conversation.window.sizes import tokens_of
-from distil.conversation.window.steps import BOUND, Item
+from distil.conversation.window.steps import Item
 from distil.values import TokenCounter
 
 
@@ -28,6 +28,7 @@ class Outbox:
         self.items: list[Item] = []
         self.tokens = 0
         self.trail = Trail()
+        self.last_message = 0  # its index after the opening, as of the latest change
         self._dropped: list[int] = []  # positions of blocks that are gone from messages that stay
 
     def is_as_taken(self, given: Given) -> bool:
@@ -75,7 +76,7 @@ class Outbox:
                 kept.append(
                     item._replace(part=new, tokens=0, is_edited=True, asked=None, sent=None)
                 )
-            elif item.part == BOUND:
+            elif is_of(item.part, Matter.BOUND_REASONING):
                 self._dropped.append(item.position)
         messages = {given.message_of(item.position) for item in kept}
         self._dropped = [at for at in self._dropped if given.message_of(at) in messages]
@@ -121,6 +122,7 @@ class Outbox:
             self.batch.flush()
         sent = Given(self.messages(given), given.form)
         self.history, self.items, self.tokens, self.trail = self._new_history(), [], 0, Trail()
+        self.last_message = sent.message_of(-1) - sent.opening if items else 0
         self.history.begin(self.batch)
         for index, (item, part) in enumerate(zip(items, sent.parts)):
             item = item._replace(part=_unshared(part), opens_message=sent.opens_message(index))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from distil import markers
-from distil.conversation.events import Call, Result, Said
+from distil.conversation.events import Call, Other, Result, Said
 from distil.conversation.window.sizes import spelled
 from distil.conversation.window.steps import Item, is_users
 from distil.conversation.window.stretches import CALL, index_key
@@ -34,7 +34,9 @@ def entries_in(item: Item) -> Iterator[Entry]:
         if asked
         else ["said"]
     )
-    if isinstance(part, Call):
+    if isinstance(part, Other):
+        yield from _in_text(part.value, "reasoning") if isinstance(part.value, str) else ()
+    elif isinstance(part, Call):
         yield from _in_text(spelled(part.arguments), " ".join(words))
     elif isinstance(part, (Said, Result)) and not is_users(part):
         yield from _in_text(part.text, " ".join(words))
@@ -60,7 +62,8 @@ def reachable(archive: Archive, entries: Iterable[Entry]) -> Iterator[tuple[Entr
         seen.add(entry.handle)
         with suppress(UnknownHandleError):
             original = archive.original(entry.handle)
-            if markers.HEADER_START in original.text and archive.store.get(index_key(entry.handle)):
+            if archive.store.get(index_key(entry.handle)):
+                entry = entry._replace(label="steps")
                 pending += _in_text(original.text, "")
             yield entry, original
 

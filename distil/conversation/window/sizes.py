@@ -60,8 +60,9 @@ def _is_object(value: Any) -> bool:
 
 def _tokens_in(value: Any, count: TokenCounter, key: str = "") -> int:
     if isinstance(value, (str, bytes)):
-        is_sealed = isinstance(value, bytes) or (_SEALED.search(key) and " " not in value)
-        return len(value) // _SEALED_CHARS if is_sealed else count(str(value))
+        text = as_json(value)
+        is_sealed = isinstance(value, bytes) or (_SEALED.search(key) and " " not in text)
+        return len(text) // _SEALED_CHARS if is_sealed else count(text)
     if isinstance(value, (list, tuple)):
         return sum(_tokens_in(item, count, key) for item in value)
     if not _is_object(value):
@@ -70,7 +71,7 @@ def _tokens_in(value: Any, count: TokenCounter, key: str = "") -> int:
         return MEDIA_TOKENS + (kind != "image") * len(spelled(as_json(value))) // _MEDIA_CHARS
     members = value if isinstance(value, Mapping) else vars(value)
     return sum(
-        2 + len(str(name)) // 4 + _tokens_in(item, count, str(name))
+        2 + len(str(name).replace("_", "")) // 4 + _tokens_in(item, count, str(name))
         for name, item in members.items()
         if item is not None and name not in _LABELS
     )

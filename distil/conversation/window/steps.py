@@ -7,13 +7,21 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from distil.conversation.calls.pairing import Asked
-from distil.conversation.events import Call, Caller, Landmark, Matter, Other, Part, Result, Said
+from distil.conversation.events import (
+    Call,
+    Caller,
+    Landmark,
+    Matter,
+    Other,
+    Part,
+    Result,
+    Said,
+    is_of,
+)
 from distil.conversation.policy import Policy
 from distil.conversation.sending import Sent, is_private
 from distil.credentials import holds_credentials, is_credential_path
 from distil.view import View
-
-BOUND = Other(Matter.BOUND_REASONING)
 
 
 class Item(NamedTuple):
@@ -34,11 +42,7 @@ def is_models(part: Part) -> bool:
 
 
 def is_users(part: Part) -> bool:
-    return (
-        part.by_user
-        if isinstance(part, Said)
-        else isinstance(part, Other) and part.matter is Matter.USERS
-    )
+    return part.by_user if isinstance(part, Said) else is_of(part, Matter.USERS)
 
 
 @dataclass(eq=False)
@@ -94,30 +98,40 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
         for index in group[1:]
     )
     private = [index for index in step.own if _is_private(items[index], policy)]
-    is_signed = Other(Matter.SIGNATURE) in parts
+    if any(items[index].asked for index in private):  # a block does not say which call it answers
+        private += [index for index in step.own if is_of(items[index].part, Matter.TOOLS)]
+    is_signed = any(is_of(part, Matter.SIGNATURE) for part in parts)
     step.open = [
         index
         for index in step.own
         if items[index].has_place
         and index not in private
-        and not (is_signed and is_models(items[index].part))
+        and not (is_signed and isinstance(items[index].part, Call))
     ]
     is_answered = not is_models(parts[-1])
-    step.can_go = is_answered and not (shares_message or private or Landmark.COMPACTION in parts)
+    step.can_go = is_answered and not (
+        shares_message or private or any(part is Landmark.COMPACTION for part in parts)
+    )
     return step
 
 
 def _is_private(item: Item, policy: Policy) -> bool:
-    if item.sent:
-        return (
-            not isinstance(item.sent.outcome, View)
-            and is_private(policy, item.sent.arrival, item.sent.original.text) is not None
-        )
-    if isinstance(item.part, Call) and item.asked:
-        request = item.asked.request
-        paths = [file.path for file in request.files]
-        if item.asked.caller is not Caller.MODEL or policy.exempts(item.asked.tool, paths):
-            return True
-        texts = (text for _, text in request.texts)
-        return any(map(is_credential_path, paths)) or any(map(holds_credentials, texts))
-    return isinstance(item.part, Said) and holds_credentials(item.part.text)
+    part, sent = item.part, item.sent
+    if sent:
+        is_stored = isinstance(sent.outcome, View)
+        return not is_stored and is_private(policy, sent.arrival, sent.original.text) is not None
+    if isinstance(part, (Said, Other)):
+        return holds_credentials(part.text if isinstance(part, Said) else part.content)
+    return _is_private_call(item, policy)
+
+
+def _is_private_call(item: Item, policy: Policy) -> bool:
+    if item.asked is None:
+        return False
+    request = item.asked.request
+    paths = [*(file.path for file in request.files), *request.opened]
+    if item.asked.caller is not Caller.MODEL or policy.exempts(item.asked.tool, paths):
+        return True
+    if request.shows_credentials or any(map(is_credential_path, paths)):
+        return True
+    return any(holds_credentials(text) for _, text in request.texts)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from distil import markers
 from distil.conversation.calls.request import Action
@@ -22,7 +23,12 @@ CALL = "call: "  # opens a call's line in a transcript
 _MOST_REMEMBERED = 200  # of each list
 _LONGEST_NAME = 100
 _INDEX = regex(rf"\[distil ({markers.HANDLE}): compacted \d+ step")
-_PATH = regex(r"[\w./@+-]*(?:\.\w+|/[\w-]+)")
+_PATH = regex(r"[\w./@+-]*\.\w+")
+_REFUSAL = regex(
+    r"(?i)\W*(?:error\b|tool_use_error|file (?:does not exist|not found)|.*: no such file)"
+)
+_CUT = "\u2026"
+_Thing = TypeVar("_Thing")
 
 
 class Index(NamedTuple):
@@ -34,18 +40,15 @@ class Index(NamedTuple):
     commands: list[tuple[str, str]]  # and how each ended
 
     def then(self, later: Index) -> Index:
-        ended = dict(self.commands + later.commands)
-        order = _latest([command for command, _ in self.commands + later.commands])
-        return Index(
-            self.steps + later.steps,
-            _latest(self.read + later.read),
-            _latest(self.changed + later.changed),
-            [(command, ended[command]) for command in order],
-        )
+        """A command that is shown whole has only its latest ending."""
+        again = {command for command, _ in later.commands if not command.endswith(_CUT)}
+        commands = [pair for pair in self.commands if pair[0] not in again] + later.commands
+        read, changed = _latest(self.read + later.read), _latest(self.changed + later.changed)
+        return Index(self.steps + later.steps, read, changed, _latest(commands))
 
 
-def _latest(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(reversed(names)))[:_MOST_REMEMBERED][::-1]
+def _latest(things: list[_Thing]) -> list[_Thing]:
+    return list(dict.fromkeys(reversed(things)))[:_MOST_REMEMBERED][::-1]
 
 
 def index_key(handle: str) -> str:
@@ -53,7 +56,7 @@ def index_key(handle: str) -> str:
 
 
 def index_in(item: Item, shelf: Shelf) -> Index | None:
-    found = _INDEX.match(item.part.text) if isinstance(item.part, Result) else None
+    found = _INDEX.match(item.part.text) if isinstance(item.part, (Result, Said)) else None
     stored = shelf.get(index_key(found[1])) if found else None
     if stored is None:
         return None
@@ -61,16 +64,26 @@ def index_in(item: Item, shelf: Shelf) -> Index | None:
     return Index(steps, read, changed, [(command, ended) for command, ended in commands])
 
 
+def bare(index: str) -> str:
+    """With only its handle and its count."""
+    found = _INDEX.match(index)
+    return f"{found[0]}s]" if found else index
+
+
 def collapsed(steps: Sequence[Sequence[Item]], shelf: Shelf, allowance: int) -> str:
     """The index of these steps, in about so many characters."""
     index = Index(0, [], [], [])
     for step in steps:
-        inner = (index_in(item, shelf) for item in step)
-        index = index.then(next(filter(None, inner), None) or _index_of(step))
+        is_counted = False
+        for item in step:
+            if earlier := index_in(item, shelf):
+                index = index.then(earlier)
+                is_counted |= item.sent is not None  # by an index that stands as its result
+        index = index if is_counted else index.then(_index_of(step))
     transcript = "\n".join("".join(_transcript(step, shelf)) for step in steps)
     handle = shelf.keep(Original(transcript, wrapping=Wrapping.NONE))
     shelf.put(index_key(handle), json.dumps(index).encode())
-    what = f"{count_note(index.steps, 'step')}, with this call"
+    what = f"{count_note(index.steps, 'step')} around here"
     lines = [entries.entry(handle, what, "expand with only grep searches all that is compacted")]
     read = [path for path in index.read if path not in index.changed]
     commands = [f"`{command}`" + f" ({ended})" * bool(ended) for command, ended in index.commands]
@@ -100,18 +113,25 @@ def _index_of(step: Sequence[Item]) -> Index:
     answers = {item.sent.arrival.call.number: item.sent for item in step if item.sent}
     for asked in filter(None, (item.asked for item in step)):
         request, sent = asked.request, answers.get(asked.number)
+        command = _short(
+            entries.without_set_up(request.command) or _called(asked.tool, request.texts)
+        )
         changed = [file.path for file, _ in request.changes if file]
-        if request.command:  # of whose words, any may be a file
-            changed = [path for path in changed if _PATH.fullmatch(path)]
-        if not (sent and sent.arrival.flagged):
-            index.changed.extend(changed)
-        if request.action is Action.READ:
+        if request.action in (Action.READ, Action.EDIT) and sent and _was_refused(sent):
+            index.commands.append((_short(" ".join([asked.tool, request.path or ""])), "failed"))
+        elif request.action is Action.READ:
             index.read.extend(file.path for file in request.files)
-        elif request.action in (Action.SHELL, Action.OTHER):
-            index.commands.append(
-                (_short(request.command or _called(asked.tool, request.texts)), _ended(sent))
-            )
+        elif request.action is Action.EDIT:
+            index.changed.extend(changed)
+        elif request.action is not Action.OURS:
+            # Of a command's words, any may be taken for a file.
+            index.changed.extend(filter(_PATH.fullmatch, changed))
+            index.commands.append((command, _ended(sent)))
     return index
+
+
+def _was_refused(sent: Sent) -> bool:
+    return sent.arrival.failed or _REFUSAL.match(sent.original.text[:300]) is not None
 
 
 def _called(tool: str, texts: Sequence[tuple[str, str]]) -> str:
@@ -123,14 +143,14 @@ def _ended(sent: Sent | None) -> str:
         return sent.text.partition("\n")[0].partition("; ended: ")[2].removesuffix("]")
     if sent is None:
         return ""
-    lines = [line for line in sent.arrival.rows[:2] if line]
+    lines = list(islice(filter(None, sent.arrival.rows), 2))
     is_brief = len(lines) == 1 and len(lines[0]) <= _LONGEST_NAME // 2
     return entries.ending(sent.arrival) or (lines[0] if is_brief else "")
 
 
 def _short(command: str) -> str:
     line = command.strip().partition("\n")[0][:_LONGEST_NAME]
-    return line + "\u2026" * (len(line) < len(command.strip()))
+    return line + _CUT * (len(line) < len(command.strip()))
 
 
 def _transcript(step: Sequence[Item], shelf: Shelf) -> Iterator[str]:
@@ -147,7 +167,8 @@ def _transcript(step: Sequence[Item], shelf: Shelf) -> Iterator[str]:
             is_short = len(sent.original.text) < entries.SHORTEST_FOLDED
             yield calls.pop(sent.arrival.call.number, "")
             yield f"{sent.text if is_short else entries.one_line(sent, shelf.keep)}\n"
-        elif isinstance(part, Other) and part.matter is Matter.TOOLS and part.value is not None:
-            yield from (calls.pop(number) for number in list(calls)[:1])
+        elif isinstance(part, Other) and entries.is_readable(part):
+            if part.matter is Matter.TOOLS:
+                yield from (calls.pop(number) for number in list(calls)[:1])
             yield f"{entries.for_block(part, shelf.keep)}\n"
     yield from calls.values()

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 from distil.conversation.batch import Batch
-from distil.conversation.events import Call, Part, Result
+from distil.conversation.events import Call, Matter, Part, Result, is_of
 from distil.conversation.given import Given
 from distil.conversation.history import History
 from distil.conversation.policy import Policy
@@ -25,8 +25,9 @@ from distil.conversation.window.outbox import Outbox
 from distil.conversation.window.search import Entry, entries_in, reachable
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import tokens_of
-from distil.conversation.window.steps import BOUND, is_models, older_tokens, steps_of
+from distil.conversation.window.steps import is_models, older_tokens, steps_of
 from distil.conversation.window.stretches import index_key
+from distil.core.archive import fingerprint, to_bytes
 from distil.errors import StoreError
 from distil.pipeline import Pipeline
 from distil.tokens import estimate_tokens
@@ -92,8 +93,9 @@ class Window:
             self._adopt_entries()
         if (tokens := self._tokens(given)) > self.size:
             _log.warning(
-                "the request has about %d tokens and does not fit the window of %d: the system"
-                " prompt, the user's words, the last step and exempt results cannot be folded",
+                "the request has about %d tokens and does not fit the window of %d. What is left"
+                " cannot be folded: the system prompt, the user's words, the last step, exempt"
+                " results, the provider's own blocks, and a line for each turn of the user",
                 tokens,
                 self.size,
             )
@@ -123,7 +125,7 @@ class Window:
         if self._has_compacted:
             if is_models(part) and not is_models(self._outbox.items[-1].part):
                 self._was_sent = self._has_record(ledger.REQUEST)
-            self._has_stray_reasoning |= part == BOUND and not self._was_sent
+            self._has_stray_reasoning |= is_of(part, Matter.BOUND_REASONING) and not self._was_sent
 
     def _answer_to_search(self, part: Part) -> Part | None:
         """Whoever runs the tool may not know whose call it is. Here, the history says."""
@@ -169,7 +171,8 @@ class Window:
 
     @property
     def _plan_key(self) -> str:
-        return self._outbox.trail.key(f"compaction-{self.size}")
+        exempt = repr((self._policy.exempt_tools, self._policy.exempt_paths))
+        return self._outbox.trail.key(f"compaction-{self.size}-{fingerprint(to_bytes(exempt))[:8]}")
 
     def _repeat_compaction(self, given: Given) -> bool:
         """As it was done before, perhaps by another version, or beside another system prompt."""
@@ -180,7 +183,6 @@ class Window:
             return False
         self._shelf.use([self._plan_key, *keys])
         self._apply(given, changes)
-        self._shelf.use([self._outbox.trail.key(ledger.UNDO)])
         return True
 
     def _changes(self, given: Given, rounds: int, *, is_last: bool) -> Changes:
@@ -199,19 +201,22 @@ class Window:
         )
 
     def _commit(self, given: Given, changes: Changes) -> None:
+        self._shelf.commit({self._plan_key: ledger.plan_record(changes, self._shelf.pending)})
+        self._apply(given, changes)
+
+    def _apply(self, given: Given, changes: Changes) -> None:
         outbox = self._outbox
         before = outbox.messages(given)
         stay = [(n, i.part) for n, i in enumerate(outbox.items) if changes.get(n, i) is not None]
-        self._shelf.commit({self._plan_key: ledger.plan_record(changes, self._shelf.pending)})
-        self._apply(given, changes)
-        if given.form.is_json:
+        self._has_compacted, self._has_stray_reasoning, self._was_sent = True, False, False
+        outbox.change(given, changes)
+        topic = ledger.undo_topic(outbox.last_message)
+        if self._has_record(topic):
+            self._shelf.use([outbox.trail.key(topic)])
+        elif given.form.is_json:
             # A view that referred to what went has changed too.
             remade = {n: now.part for (n, was), now in zip(stay, outbox.items) if now.part != was}
-            self._record(ledger.UNDO, ledger.undo_record(before, {**changes, **remade}))
-
-    def _apply(self, given: Given, changes: Changes) -> None:
-        self._has_compacted, self._has_stray_reasoning, self._was_sent = True, False, False
-        self._outbox.change(given, changes)
+            self._record(topic, ledger.undo_record(before, {**changes, **remade}))
 
     def _adopt_entries(self) -> None:
         """Those that another process compacted are in use too."""
