@@ -28,7 +28,7 @@ class Run(NamedTuple):
 def scored(runs: list[Run], views: list[list[str]], ranged: bool) -> dict:
     totals: dict[str, Counter] = defaultdict(Counter)
     for (history, is_held_out), sent in zip(runs, views):
-        replayed = replay(history.messages, sent, count, ranged)
+        replayed = replay(history.messages, sent, count, ranged=ranged)
         for group in ("all", history.harness, *["held out"] * is_held_out):
             totals[group].update(replayed)
     return {group: figures(total) for group, total in totals.items()}

@@ -3,17 +3,24 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from distil.accounts.event import DistilEvent
+    from distil.accounts.savings import Savings
     from distil.conversation.conversation import Conversation
     from distil.conversation.guard import check_write
+    from distil.conversation.in_shell import shell_prompt
     from distil.conversation.policy import Policy
-    from distil.conversation.savings import Savings
     from distil.default import (
+        acall_tool,
+        adigest,
+        adigest_messages,
+        aexpand,
         build_prompt,
         call_tool,
         digest,
         digest_messages,
         expand,
         inspect_skeleton,
+        remember,
         tools,
         view_file,
     )
@@ -47,6 +54,7 @@ __all__ = [
     "CorruptEntryError",
     "Digest",
     "DistilError",
+    "DistilEvent",
     "Distiller",
     "Fold",
     "Kind",
@@ -66,6 +74,10 @@ __all__ = [
     "UnknownHandleError",
     "UnknownSymbolError",
     "UsageError",
+    "acall_tool",
+    "adigest",
+    "adigest_messages",
+    "aexpand",
     "build_prompt",
     "call_tool",
     "check_write",
@@ -73,6 +85,8 @@ __all__ = [
     "digest_messages",
     "expand",
     "inspect_skeleton",
+    "remember",
+    "shell_prompt",
     "tools",
     "view_file",
 ]
@@ -89,6 +103,8 @@ _MODULES = (
     "kinds.kind",
     "conversation.policy",
     "conversation.guard",
+    "conversation.in_shell",
+    "accounts.event",
     "store.redis",
 )
 

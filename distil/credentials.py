@@ -29,6 +29,7 @@ _KEY_FILE = regex(rf"(?:^|\"private_key\": ?\"){_KEY_OPENING}|^PuTTY-User-Key-Fi
 _ASSIGNMENT = regex(
     r"(?:\n|\\n|\0)(?: *\d+[\t\u2192|:])?(?:export |declare -\w+ )?([A-Z_][A-Z0-9_]*)=([^\n\\\0]*)"
 )
+_JSON_VARIABLE = regex(r'"([A-Z_][A-Z0-9_]*)": ?"([^"]*)')
 _SECRET_NAME = regex(r"KEY|SECRET|TOKEN|PASSW|_PASS|CREDENTIAL|DSN")
 _SECRET_VALUE = regex(r"[\"']?(?![/$<*]|true|false)[^\s*]{6}")
 _URL_PASSWORD = regex(r"://[^/\s:@]*:[^/\s@*$]+@")
@@ -57,6 +58,9 @@ def holds_credentials(text: str) -> bool:
 
 
 def _is_variables(head: str) -> bool:
+    if head.startswith("{") and _JSON_VARIABLE.search(head):  # as a tool returns `os.environ`
+        found = _JSON_VARIABLE.findall(head)
+        return len(found) >= max(_FEWEST_VARIABLES, head.count('":') / 2) and _any_secret(found)
     settings = head.count("\n") - head.count("\n#") - head.count("\n\n")
     found = _ASSIGNMENT.findall("\n" + head) if head.count("=") > settings / 2 else []
     if len(found) < max(_FEWEST_VARIABLES, settings / 2):

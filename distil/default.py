@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Callable, TypeVar
 
 from distil.distiller import Distiller
 from distil.store.settings import configured_location, open_store
+from distil.threads import in_thread
 
 if TYPE_CHECKING:
     from typing import Concatenate, ParamSpec
@@ -44,3 +45,8 @@ view_file = _on_default(Distiller.view_file)
 build_prompt = _on_default(Distiller.build_prompt)
 tools = _on_default(Distiller.tools)
 call_tool = _on_default(Distiller.call_tool)
+remember = _on_default(Distiller.remember)
+adigest = in_thread(digest)
+aexpand = in_thread(expand)
+adigest_messages = in_thread(digest_messages)
+acall_tool = in_thread(call_tool)

@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from distil.accounts import tallies
+from distil.accounts.accounts import Listener
+from distil.accounts.savings import Savings
 from distil.code.languages import language_named
-from distil.conversation.conversation import Conversation
+from distil.conversation.conversation import Conversation, Shared, format_for
+from distil.conversation.detached import Detached
 from distil.conversation.given import Given
+from distil.conversation.guard import check_call
+from distil.conversation.held import HeldHistories
+from distil.conversation.in_shell import expansion_asked
 from distil.conversation.policy import Policy
+from distil.conversation.pool import Pool
 from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.records import Records
+from distil.conversation.silence import Silence
 from distil.conversation.tools import Provider, Toolbox
 from distil.conversation.window import ledger
 from distil.core import expansion
@@ -25,11 +33,10 @@ from distil.repository.root import Root
 from distil.repository.tree import Progress
 from distil.store.protocol import Store
 from distil.store.settings import open_store
+from distil.threads import in_thread
 from distil.tokens import estimate_tokens
 from distil.unwrap.document import Original
 from distil.values import Digest, Level, TokenCounter, check_window
-
-_MOST_REMEMBERED = 32  # conversations; a forgotten one is rebuilt from the store
 
 
 class Distiller:
@@ -44,19 +51,22 @@ class Distiller:
         root: str | os.PathLike[str] | None = None,
         allow_paths: Sequence[str] = (),
         kinds: Iterable[Kind] = (),
+        on_event: Listener | None = None,
+        cache_mb: float = 1024,
     ) -> None:
         self.store = open_store() if store is None else store
         self.policy = policy or Policy()
         self.count_tokens = count_tokens or estimate_tokens
         self._archive = Archive(self.store)
-        self._pipeline = Pipeline(self._archive, self.count_tokens, kinds)
+        self._pipeline = Pipeline(self._archive, self.count_tokens, kinds, on_event)
         confined = None if root is None else Root(root, allow_paths)
         self._files = FileReader(self._pipeline, confined)
         self.root = confined.folder if confined else None
         self._records = Records(self.store)
-        self._tools = Toolbox(self._archive, self._files)
-        self._remembered: list[Conversation] = []
-        self._lock = threading.Lock()
+        self._tools = Toolbox(self._pipeline, self._files)
+        self._shared = Shared(self._pipeline, self._records, self._tools, Silence())
+        self._pool = Pool(cache_mb * 2**20)
+        self._held = HeldHistories()
 
     def digest(
         self,
@@ -84,11 +94,19 @@ class Distiller:
         grep: str | None = None,
     ) -> str:
         """The original, one fold, some lines, one definition, or the lines that match."""
-        return expansion.expand(self._archive, handle, lines, symbol, grep).text
+        text = expansion.expand(self._archive, handle, lines, symbol, grep).text
+        tally = self._pipeline.accounts.expansion(handle.strip().partition(":")[0], text)
+        tallies.keep(self.store, tally)
+        return text
+
+    @property
+    def savings(self) -> Savings:
+        """Of all that it has handled."""
+        return self._pipeline.accounts.savings(self.count_tokens(self._tools.spelled_expand))
 
     def conversation(self, task: str | None = None) -> Conversation:
         """A conversation to pass tool results to, one at a time."""
-        conversation = Conversation(self._pipeline, self.policy, self._records, self._tools)
+        conversation = Conversation(self._shared, self.policy)
         if task:
             conversation.said(task)
         return conversation
@@ -110,27 +128,40 @@ class Distiller:
         window: int | None = None,
         instructions: object = None,
         references: bool = True,
+        is_sent: bool = True,
     ) -> list[Any]:
-        """`digest_messages` for any format. `instructions`, sent apart, count in the window."""
+        """`digest_messages` for any format. `instructions`, sent apart, count in the window.
+
+        Messages that are only to be measured, and not sent, make no events yet.
+        """
         check_window(window)
+        form = format_for(self.policy, form)
         given = Given(messages, form, instructions)
+        if earlier := self._held.before(given):
+            # What else the server holds, or has dropped, is unknown.
+            given, window, references = Given([*earlier, *messages], form), None, False
         policy = self.policy if references else replace(self.policy, references=False)
-        # Taking a conversation out of the list keeps two callers from ever sharing its state.
-        with self._lock:
-            alike = (
-                c for c in self._remembered if c.policy == policy and c.continues_in(given, window)
-            )
-            if known := next(alike, None):
-                self._remembered.remove(known)
-        conversation = known or Conversation(self._pipeline, policy, self._records, self._tools)
+        known = self._pool.take(
+            given, lambda each: each.policy == policy and each.continues_in(given, window)
+        )
+        conversation = known or Conversation(self._shared, policy)
         digested = conversation.prepare(given, window)
-        with self._lock:
-            self._remembered = [conversation, *self._remembered[: _MOST_REMEMBERED - 1]]
-        return digested
+        if is_sent:
+            conversation.report()
+        self._pool.put(conversation, given)
+        return digested[len(earlier) :]
+
+    def remember(self, response: object) -> None:
+        """Where the server holds the history, give it each response, so that it knows the calls."""
+        self._held.remember(response)
+
+    def detached(self, name: str) -> Detached:
+        """For hooks and proxies: a conversation, by its name, whose history cannot be seen."""
+        return Detached(self._shared, self.policy, name)
 
     def restore(self, messages: Iterable[Any]) -> list[Any]:
         """The whole original history, from what `digest_messages` returned for it."""
-        return ledger.restore(list(messages), self._archive, self._records)
+        return ledger.restore(list(messages), format_for(self.policy), self._archive, self._records)
 
     def inspect_skeleton(
         self,
@@ -161,10 +192,24 @@ class Distiller:
         """A prompt that asks for a diff, around a skeleton with the task's functions open."""
         return self._files.build_prompt(path, task, lines)
 
-    def tools(self, provider: Provider) -> list[dict[str, Any]]:
+    def tools(self, provider: Provider, *, prefix: str = "") -> list[dict[str, Any]]:
         """The agent's tools in a provider's format. Declare them from the first request on."""
-        return self._tools.definitions(provider)
+        return self._tools.definitions(provider, prefix)
 
     def call_tool(self, name: str, arguments: object) -> str:
         """Run one of `tools()` with a model's arguments, a mapping or JSON text."""
         return self._tools.call(name, arguments)
+
+    def call_in_shell(self, command: str) -> str | None:
+        """The answer to a command that is only `distil expand`; None for any other."""
+        asked = expansion_asked(command)
+        return None if asked is None else self._tools.call("expand", asked, in_shell=True)
+
+    def check_call(self, tool: str, arguments: object, *, folder: str = "") -> str | None:
+        """The write guard for any tool call: a message for the model if it must not run."""
+        return check_call(tool, arguments, self.policy, folder)
+
+    adigest = in_thread(digest)
+    aexpand = in_thread(expand)
+    adigest_messages = in_thread(digest_messages)
+    acall_tool = in_thread(call_tool)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Callable, Protocol
 
+from distil.accounts.accounts import Accounts, Listener
+from distil.accounts.event import Handled
 from distil.code.languages import language_of_path
 from distil.code.parsing import Begun, Parsing, head_start
 from distil.core.archive import Archive
@@ -88,12 +90,21 @@ class _Chores:
 
 
 class Pipeline:
-    def __init__(self, archive: Archive, count: TokenCounter, kinds: Iterable[Kind] = ()) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        count: TokenCounter,
+        kinds: Iterable[Kind] = (),
+        on_event: Listener | None = None,
+    ) -> None:
+        self.accounts = Accounts(count, on_event)
         self.archive = archive
         self.count_tokens = count
         self.own_kinds = tuple(kinds)
 
-    def digest(self, original: Original, hints: Hints, budget: int | None = None) -> Digest:
+    def digest(
+        self, original: Original, hints: Hints, budget: int | None = None, tool: str = ""
+    ) -> Digest:
         """A view of one text, outside any conversation."""
         text = original.text
         check_text(text)
@@ -106,6 +117,10 @@ class Pipeline:
             outcome = Unchanged(reason)
         else:
             outcome = guarded(lambda: self._alone(original, hints, budget))
+        tally = self.accounts.note([Handled.result(tool, text, outcome)])
+        if isinstance(outcome, View):
+            with suppress(StoreError):  # the original is safe, which is what matters
+                self.archive.mark_as_ours(outcome.text, tally)
         return Digest.of(text, outcome, self.count_tokens)
 
     def _alone(self, original: Original, hints: Hints, budget: int | None) -> Outcome:
@@ -122,10 +137,7 @@ class Pipeline:
             if holds_credentials(text) or is_credential_path(hints.path or ""):
                 return CREDENTIALS
             both = read(original, hints.path, is_file=bool(hints.path or hints.language))
-            outcome = self.view(*both, treatment, self.archive, begun)
-        if isinstance(outcome, View):
-            self.archive.mark_as_ours(outcome.text)
-        return outcome
+            return self.view(*both, treatment, self.archive, begun)
 
     def view(
         self,

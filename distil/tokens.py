@@ -8,6 +8,7 @@ from functools import cache
 from operator import itemgetter
 from pathlib import Path
 from struct import unpack_from
+from typing import AnyStr
 
 from distil.errors import MissingExtraError
 from distil.values import TokenCounter
@@ -19,6 +20,7 @@ ESTIMATE_MARGIN = 0.85
 PRICES = Path(__file__).with_name("token_prices.zlib")
 PRICE_UNITS = 100  # to a token
 _SAMPLES, _SAMPLE_BYTES = 64, 64  # of a text that is longer than all of them
+_ROUGH_SAMPLES = 8
 
 
 @cache
@@ -32,16 +34,26 @@ def estimate_tokens(text: str) -> int:
     if len(data) < 3:
         return len(data)
     if len(data) > _SAMPLES * _SAMPLE_BYTES:
-        # Uneven steps, so that the samples do not fall in time with a text that repeats.
-        stride = len(data) / _SAMPLES
-        starts = (
-            int(n * stride + n * 0.618 % 1 * (stride - _SAMPLE_BYTES)) for n in range(_SAMPLES)
-        )
-        sample = b"".join([data[start : start + _SAMPLE_BYTES] for start in starts])
+        sample = b"".join(_samples(data, _SAMPLES))
     even, odd = len(sample) // 2, (len(sample) - 1) // 2
     pairs = unpack_from(f"<{even}H", sample) + unpack_from(f"<{odd}H", sample, 1)
     priced = sum(itemgetter(*pairs)(_prices())) / PRICE_UNITS * len(data) / len(pairs)
     return min(len(data), math.ceil(max(priced, len(data) / 12)))
+
+
+def rough_count(text: str, count: TokenCounter) -> int:
+    """From a few samples, for sums over many texts."""
+    if len(text) <= _ROUGH_SAMPLES * _SAMPLE_BYTES:
+        return count(text)
+    sample = "".join(_samples(text, _ROUGH_SAMPLES))
+    return round(count(sample) * len(text) / len(sample))
+
+
+def _samples(data: AnyStr, number: int) -> list[AnyStr]:
+    """At uneven steps, so that they do not fall in time with a text that repeats."""
+    stride = len(data) / number
+    starts = (int(n * stride + n * 0.618 % 1 * (stride - _SAMPLE_BYTES)) for n in range(number))
+    return [data[start : start + _SAMPLE_BYTES] for start in starts]
 
 
 def fitting_share(count: TokenCounter) -> float:

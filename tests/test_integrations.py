@@ -148,6 +148,11 @@ def test_mcp_over_a_real_subprocess(tmp_path, legacy):
         ("pydantic_ai", "pydantic_ai"),
         ("openai_agents", "agents"),
         ("mcp", "mcp"),
+        ("anthropic", "anthropic"),
+        ("adk", "google"),
+        ("strands", "strands"),
+        ("smolagents", "smolagents"),
+        ("claude_agent_sdk", "claude_agent_sdk"),
     ],
 )
 def test_a_missing_extra_names_the_install_command(name, package):
@@ -195,15 +200,13 @@ def test_pydantic_ai_refers_to_nothing_before_a_compaction(distiller):
     pytest.importorskip("pydantic_ai")
     from pydantic_ai import messages as parts
 
-    from distil.integrations.pydantic_ai import FORMAT
-
     def step(last, *before):
         tool, arguments, text = ranged(TEXT, 1, last)
         yield parts.ModelResponse([*before, parts.ToolCallPart(tool, arguments, str(last))])
         yield parts.ModelRequest([parts.ToolReturnPart(tool, text, str(last))])
 
     history = [*step(40), *step(41), *step(42, parts.CompactionPart("A summary."))]
-    sent = distiller.digest_format(history, FORMAT)
+    sent = distiller.digest_messages(history)
     assert ["as shown" in message.parts[0].content for message in sent[1::2]] == [
         False,
         True,

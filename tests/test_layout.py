@@ -9,8 +9,8 @@ import distil
 PACKAGE = Path(distil.__file__).parent
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "errors patterns values ranges spans markers view tokens words worker credentials",
-    "store unwrap code structure",
+    "errors patterns values ranges spans markers view tokens threads words worker credentials",
+    "store unwrap code structure accounts",
     "kinds",
     "core",
     "pipeline",

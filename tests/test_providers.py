@@ -145,7 +145,7 @@ def test_bedrock(distiller):
     with pytest.raises(Sent) as sent:
         client.converse(modelId="m", messages=digested(distiller, history), toolConfig=tools)
     text, data = sent.value.args[0]["messages"][1]["content"][0]["toolResult"]["content"]
-    assert is_skeleton(text["text"]) and data == {"json": {"a": TEXT}}
+    assert is_skeleton(text["text"]) and list(data) == ["text"]
 
 
 def test_unknown_shapes_pass_through(distiller):

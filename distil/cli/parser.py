@@ -58,6 +58,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands = _Commands(parser)
     _text_commands(commands)
     _reading_commands(commands)
+    _harness_commands(commands)
+    savings = commands.add("savings", "savings.report", "report what was saved, by tool and kind")
+    savings.add_argument("--json", action="store_true", help="print the report as JSON")
     for name, about in GATES.items():
         _gate_flags(name, commands.add(name, "gates.run_gate", about, store=False))
     _store_commands(_Commands(commands.add("store", "", "look after the store", store=False)))
@@ -99,11 +102,24 @@ def _reading_commands(commands: _Commands) -> None:
     prompt.add_argument("task")
     prompt.add_argument("--lines", metavar="A-B", help="more lines to include")
 
-    mcp = commands.add("mcp", "reading.serve", "serve the agent's tools over MCP on stdio")
-    mcp.add_argument("--root", required=True, metavar="DIR", help="the folder that tools may read")
+
+def _harness_commands(commands: _Commands) -> None:
+    mcp = commands.add("mcp", "mcp.serve", "serve the agent's tools over MCP, or front a server")
+    mcp.add_argument("--root", metavar="DIR", help="the folder that tools may read")
     mcp.add_argument(
         "--allow", action="append", default=[], metavar="GLOB", help="a credential file to serve"
     )
+    mcp.add_argument("--wrap", action="store_true", help="digest the results of this stdio server")
+    mcp.add_argument("words", nargs=argparse.REMAINDER, metavar="-- COMMAND")
+
+    hooks = _Commands(commands.add("hook", "", "work inside a coding agent", store=False))
+    hook = hooks.add("claude-code", "hook.claude_code", "answer a hook event of Claude Code")
+    change = hook.add_mutually_exclusive_group()
+    change.add_argument("--install", action="store_true", help="add the hooks to its settings")
+    change.add_argument("--uninstall", action="store_true", help="take them out again")
+    hook.add_argument("--settings", metavar="FILE", help="default: ~/.claude/settings.json")
+    for command in (mcp, hook):
+        command.add_argument("--no-guard", action="store_true", help="let markers be written")
 
 
 def _gate_flags(name: str, gate: argparse.ArgumentParser) -> None:
@@ -132,4 +148,7 @@ def _store_commands(commands: _Commands) -> None:
     prune = commands.add("prune", "stores.prune", "delete entries; their handles stop working")
     which = prune.add_mutually_exclusive_group(required=True)
     which.add_argument("--older-than", metavar="AGE", help="such as 90m, 12h or 30d")
+    which.add_argument("--max-size", metavar="SIZE", help="keep the latest used, such as 500M")
     which.add_argument("--all", action="store_true", help="every entry of the namespace")
+    delete = commands.add("delete", "stores.delete", "delete an original, and every view of it")
+    delete.add_argument("handle")

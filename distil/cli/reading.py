@@ -1,4 +1,4 @@
-"""`distil skeleton`, `view`, `prompt` and `mcp`."""
+"""`distil skeleton`, `view` and `prompt`."""
 
 from __future__ import annotations
 
@@ -25,11 +25,4 @@ def view(options: argparse.Namespace) -> int:
 
 def prompt(options: argparse.Namespace) -> int:
     write(distiller_for(options).build_prompt(options.path, options.task, lines=options.lines))
-    return 0
-
-
-def serve(options: argparse.Namespace) -> int:
-    from distil.integrations.mcp import serve_stdio  # needs the [mcp] extra
-
-    serve_stdio(distiller_for(options, options.root, options.allow))
     return 0

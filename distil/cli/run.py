@@ -103,7 +103,7 @@ def run(options: argparse.Namespace) -> int:
 def _show(output: _Output, pipeline: Pipeline, options: argparse.Namespace) -> None:
     text, notice = output.text()
     budget = options.budget and max(SMALLEST_BUDGET, options.budget - 2 * estimate_tokens(notice))
-    digest = pipeline.digest(Original(text), Hints(focus=options.focus), budget)
+    digest = pipeline.digest(Original(text), Hints(focus=options.focus), budget, "distil run")
     # Even what has no view, such as binary output, must not flood the agent.
     is_whole = digest.handle is None and digest.reason != CREDENTIALS.reason
     if is_whole and (capped := pipeline.capped(text, budget or CEILING)):

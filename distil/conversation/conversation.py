@@ -2,40 +2,56 @@
 
 from __future__ import annotations
 
-import json
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from distil.accounts.savings import EXPAND_CALL_TOKENS, Savings
+from distil.conversation.calls import Known
 from distil.conversation.events import Call, Event, Result, Said
 from distil.conversation.given import Given
 from distil.conversation.history import History
 from distil.conversation.policy import Policy
+from distil.conversation.providers import PROVIDERS, Format
+from distil.conversation.providers.observations import Observing
 from distil.conversation.records import Records
-from distil.conversation.savings import EXPAND_CALL_TOKENS, Savings
+from distil.conversation.silence import Silence
 from distil.conversation.tools import Toolbox
 from distil.conversation.window.window import Window
 from distil.pipeline import Pipeline
+from distil.threads import in_thread
 from distil.values import Digest, check_text, check_window
+
+
+class Shared(NamedTuple):
+    """By all the conversations of a `Distiller`."""
+
+    pipeline: Pipeline
+    records: Records
+    tools: Toolbox
+    silence: Silence
 
 
 class Conversation:
     """Get one from `Distiller.conversation()`."""
 
-    def __init__(
-        self, pipeline: Pipeline, policy: Policy, records: Records, tools: Toolbox
-    ) -> None:
+    def __init__(self, shared: Shared, policy: Policy, name: str = "") -> None:
+        """A `name` gives it records of its own, apart from conversations that are the same."""
+        pipeline, records, tools, self._silence = shared
+        self._name = name
+        self._pipeline = pipeline
+        self._checked = 0  # messages
         self._count = pipeline.count_tokens
         self._records = records
         self._tools = tools
         self._lock = threading.RLock()
         self._opening: list[Said] = []  # what it was told before any message, such as the task
         self._parts = pipeline, policy, records, tools
+        self.policy = policy
         self._history = self._new_history()
         self._window: Window | None = None
         self._expansions: Counter[str] = Counter()
-        self.policy = policy
 
     def digest(
         self, text: str, *, tool: str = "", arguments: object = None, failed: bool = False
@@ -47,6 +63,7 @@ class Conversation:
             self._history.take(Call(None, tool, arguments))
             digest = self._history.answer(Result(None, text, failed))
             self._records.flush()
+            self.report()
         return digest
 
     def said(self, text: str, *, by_user: bool = True) -> None:
@@ -75,14 +92,35 @@ class Conversation:
         With a `window`, in tokens, old steps are compacted whenever the history would pass it.
         """
         check_window(window)
-        return self.prepare(Given(messages), window)
+        with self._lock:
+            sent = self.prepare(Given(messages, format_for(self.policy)), window)
+            self.report()
+        return sent
+
+    adigest = in_thread(digest)
+    adigest_messages = in_thread(digest_messages)
+    acall_tool = in_thread(call_tool)
+
+    def report(self) -> None:
+        self._current.unreported.report(self._pipeline.accounts, self._pipeline.archive.store)
+
+    @property
+    def memory(self) -> int:
+        """About how many bytes it takes."""
+        return self._current.memory
+
+    @property
+    def _current(self) -> History:
+        return self._window.history if self._window else self._history
 
     def prepare(self, given: Given, window: int | None) -> list[Any]:
         with self._lock:
             if not self.continues_in(given, window) or (self._window and not self._window.renew()):
                 self._history = self._new_history()
                 self._window = Window(window, self._new_history, *self._parts) if window else None
-                self._expansions = Counter()
+                self._expansions, self._checked = Counter(), 0
+            self._silence.check(given, self._checked)
+            self._checked = len(given.messages) - 1
             if self._window:
                 return self._window.prepare(given)
             before = self._history.sent
@@ -98,7 +136,9 @@ class Conversation:
         return window is None and self._history.continues_in(given.events)
 
     def _new_history(self) -> History:
-        history = History(*self._parts[:3])
+        history = History(*self._parts[:3], Known(self.policy.role_of, self._tools.names))
+        if self._name:
+            history.set_apart(self._name)
         for said in self._opening:
             history.said(said)
         return history
@@ -107,15 +147,19 @@ class Conversation:
     def savings(self) -> Savings:
         count = self._count
         with self._lock:
-            history = self._window.history if self._window else self._history
+            history = self._current
             # An expansion costs once, whether we ran it, saw it come back, or both.
             expansions = self._expansions | history.expansions
             return Savings(
                 sum(digest.tokens_before for digest in history.digests),
                 sum(digest.tokens_after for digest in history.digests),
-                count(json.dumps(self._tools.definitions("anthropic")[0])),
+                count(self._tools.spelled_expand),
                 sum(count(text) + EXPAND_CALL_TOKENS for text in expansions.elements()),
             )
+
+
+def format_for(policy: Policy, form: Format = PROVIDERS) -> Format:
+    return Observing(form, policy.is_observation) if policy.observations else form
 
 
 def _as_sent(events: list[Event], sent: list[str | None]) -> list[Event]:

@@ -14,6 +14,7 @@ from distil.conversation.changes import what_has_gone
 from distil.conversation.context import Context, Received, is_anchor
 from distil.conversation.copies import MOST_LINES
 from distil.conversation.policy import Policy
+from distil.core.fitting import is_within
 from distil.core.treatment import Aim, Excerpt, Gutter, Treatment
 from distil.kinds.code import CODE
 from distil.kinds.kind import Hints, Kind
@@ -51,19 +52,26 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     refers = policy.references and arrival.is_first and not again
     compared = _compare(arrival, context, policy, refers=refers)
     is_chosen = is_instructions(arrival)
-    held = again or policy.hide_nothing or is_chosen or _asks_for_hidden(arrival, context)
+    hides_nothing = policy.hide_nothing or not arrival.call.is_known
+    held = again or hides_nothing or is_chosen or _asks_for_hidden(arrival, context)
     may_hide = not compared.is_update and (forced or not held)
-    large = forced or _is_whole_file(arrival, compared.excerpts)
-    ceiling = None if policy.hide_nothing else CEILING
+    own_budget = policy.budget_of(arrival.call.tool)
+    is_over = own_budget is not None and not is_within(
+        arrival.document.raw, own_budget, estimate_tokens
+    )
+    large = forced or (is_over if own_budget else _is_whole_file(arrival, compared.excerpts))
+    ceiling = None if hides_nothing else max(CEILING, own_budget or 0)
 
     def budget(kinds: Sequence[Kind]) -> int | None:
+        if own_budget and may_hide:
+            return own_budget
         is_fitted = large and (not request.ranged or kinds[0].name == CODE.name)
         fitted = may_hide and (forced or is_fitted or not arrival.shows_file)
         is_usual = arrival.shows_file and kinds[0].name not in policy.budgets
         return max(policy.budget_for(kinds[0]), LEAST_FOR_FILE * is_usual) if fitted else ceiling
 
     def slack(kind: Kind) -> float:
-        return 1 if forced or kind.name in policy.budgets else kind.slack
+        return 1 if forced or own_budget or kind.name in policy.budgets else kind.slack
 
     is_file = arrival.shows_file and bool(request.path)
     exact = (compared.is_update and bool(arrival.file_sections)) or (is_file and not large)

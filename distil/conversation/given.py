@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from distil.conversation.events import Event, Matter, Other, Part, Result, is_of
 from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.providers.fields import Found, replaced
+from distil.conversation.providers.fields import Found
 
 _APART = (-1,)  # the place of what is in no message
 
@@ -22,11 +22,11 @@ class Given:
         self.messages = messages
         self.form = form
         self._apart = instructions
-        self._all = list(form.read(messages))
+        self.all = list(form.read(messages))
 
     @cached_property
     def _events(self) -> list[Found]:
-        return [each for each in self._all if type(each[0]) is not Other]
+        return [each for each in self.all if type(each[0]) is not Other]
 
     @cached_property
     def events(self) -> list[Event]:
@@ -37,21 +37,33 @@ class Given:
         messages = list(self.messages)
         for (event, place), text in zip(self._events, texts):
             if text is not None and isinstance(event, Result) and text != event.text:
-                messages[int(place[0])] = replaced(messages[int(place[0])], place[1:], text)
+                self._put(messages, (event, place), event._replace(text=text))
         return messages
+
+    def spelled_out(self) -> list[Any]:
+        """The messages, with each result that is data, or is in many blocks, as its text."""
+        messages = list(self.messages)
+        for found in self._events:
+            if isinstance(found[0], Result):
+                self._put(messages, found, found[0])
+        return messages
+
+    def _put(self, messages: list[Any], found: Found, new: Result) -> None:
+        index = int(found[1][0])
+        messages[index] = self.form.put(messages[index], found, new)
 
     @cached_property
     def instructions(self) -> list[Found]:
         apart = [(Other(Matter.INSTRUCTIONS, self._apart), _APART)] if self._apart else []
         return [
             *apart,
-            *(each for each in self._all if is_of(each[0], Matter.INSTRUCTIONS)),
+            *(each for each in self.all if is_of(each[0], Matter.INSTRUCTIONS)),
         ]
 
     @cached_property
     def found(self) -> list[Found]:
         """All but the instructions."""
-        return [each for each in self._all if not is_of(each[0], Matter.INSTRUCTIONS)]
+        return [each for each in self.all if not is_of(each[0], Matter.INSTRUCTIONS)]
 
     @cached_property
     def parts(self) -> list[Part]:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from distil import markers
-from distil.conversation.calls import strings_in
+from distil.conversation.calls import OLD_KEYS, Known, interpret, strings_in
+from distil.conversation.policy import Policy
+from distil.errors import DistilError
 from distil.patterns import regex
 from distil.ranges import line_at
+from distil.repository.files import decode, read_bytes
 
 _GUTTER = regex(r"^\+?[1-9]\d{0,6}\|(?![\d|]*\w+\)).*", re.MULTILINE)  # but no shell's `1|2)`
 _FIRST_CELL = regex(r"\+?(?:[\w.-]+(?: [\w.-]+)*|\"[^\"|]*\")\|(?!\||\t|  )")
@@ -22,6 +27,7 @@ _BEFORE_LINE = regex(
 )
 _AFTER_LINE = regex(r"[ \t]*(?:[\r\n}),;]|\Z)| end\b")
 _RANGE_IN_SWIFT = regex(r"\b(?:let|case|where|if|guard)\b[^{]*[=:] $")
+_CONTENT_KEYS = ("content", "contents", "text", "code", "data", "body")
 _OUR_NOTE = regex(r"[+\d]|as (?:\d|shown|you|last|in|above)")
 
 
@@ -48,6 +54,22 @@ def check_write(content: object, *, existing: str = "") -> str | None:
                     " write again."
                 )
     return None
+
+
+def check_call(tool: str, arguments: object, policy: Policy, folder: str) -> str | None:
+    """`check_write`, if the call writes. What its files or its old text hold is let through."""
+    request = interpret(tool, arguments, known=Known(policy.role_of))
+    has_content = request.opened and any(key in _CONTENT_KEYS for key, _ in request.texts)
+    if policy.role_of(tool) == "other" or not (request.writes or has_content):
+        return None
+    new = [text for key, text in request.texts if key not in (*OLD_KEYS, "description")]
+    if check_write(new) is None:
+        return None
+    existing = [text for key, text in request.texts if key in OLD_KEYS]
+    for path in [*(file.path for file in request.files), *request.opened]:
+        with suppress(DistilError):
+            existing.append(decode(read_bytes(os.path.realpath(os.path.join(folder, path)), path)))
+    return check_write(new, existing="\n".join(existing))
 
 
 def _gutters(text: str) -> Iterator[re.Match[str]]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from distil.accounts.event import Handled
 from distil.conversation.batch import Batch
+from distil.conversation.calls import Known
 from distil.conversation.calls.pairing import Asked, Pairing
 from distil.conversation.calls.request import Action
 from distil.conversation.context import Context
@@ -14,17 +16,21 @@ from distil.conversation.keys import Keys
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
 from distil.conversation.sending import Sender, Sent
-from distil.pipeline import Pipeline
+from distil.conversation.unreported import Unreported
+from distil.pipeline import OUR_OWN, Pipeline
 from distil.values import Digest
+
+# Fitted to what benchmarks/server.py measures.
+_BYTES_TO_START, _BYTES_TO_AN_EVENT, _BYTES_TO_A_CHARACTER = 10_000, 2000, 6
 
 
 class History:
-    def __init__(self, pipeline: Pipeline, policy: Policy, records: Records) -> None:
+    def __init__(self, pipeline: Pipeline, policy: Policy, records: Records, known: Known) -> None:
         self._count = pipeline.count_tokens
         self._archive = pipeline.archive
         self._records = records
         self._keys = Keys(policy, pipeline.own_kinds)
-        self._calls = Pairing()
+        self._calls = Pairing(known)
         self._context = Context()
         self._sender = Sender(pipeline, policy, records, self._context, self._keys)
         self._log: list[tuple[Event, str | None]] = []  # each event, and the text sent for it
@@ -32,6 +38,16 @@ class History:
         self.is_in_doubt = False
         self.digests: list[Digest] = []
         self.expansions: Counter[str] = Counter()
+        self.unreported = Unreported()
+        self.memory = _BYTES_TO_START  # that it is thought to take
+
+    def take_accounts_of(self, earlier: History) -> None:
+        self.digests, self.expansions = earlier.digests, earlier.expansions
+        self.unreported = earlier.unreported
+
+    def set_apart(self, name: str) -> None:
+        """From any other history that is the same."""
+        self._keys.note(name)
 
     @property
     def is_empty(self) -> bool:
@@ -104,11 +120,16 @@ class History:
 
     def take(self, event: Said | Call | Landmark, earlier: Asked | None = None) -> Asked | None:
         asked = None
+        self.memory += _BYTES_TO_AN_EVENT
+        if isinstance(event, Call) or (isinstance(event, Said) and not event.by_user):
+            self.unreported.mark_answered()
         if isinstance(event, Said):
             self.said(event)
+            self.memory += len(event.text)
         elif isinstance(event, Call):
             asked = self._calls.called(event, earlier)
             self._keys.called(event, asked)
+            self.memory += _BYTES_TO_A_CHARACTER * len(asked.request.identity)
             self._context.interests.called(asked.request)
             self._context.edits_by_line |= asked.request.edits_by_line
             event = event._replace(arguments=snapshot(event.arguments))
@@ -137,6 +158,10 @@ class History:
             self.expansions[digest.text] += call.tool.endswith("expand")
         elif call.caller is not Caller.PROGRAM:
             self.digests.append(digest)
+            if sent.outcome is not OUR_OWN and result.text == digest.original:
+                handled = Handled.result(call.tool, result.text, sent.outcome)
+                self.unreported.add(self._keys.so_far, handled)
+        self.memory += _BYTES_TO_AN_EVENT + _BYTES_TO_A_CHARACTER * len(digest.original)
         self._has_faulted |= digest.fault
         return sent, digest
 

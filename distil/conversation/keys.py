@@ -49,6 +49,10 @@ class Keys:
         self.extend(asked.request.identity)
         self.note(asked.caller.name)
 
+    @property
+    def so_far(self) -> str:
+        return _hash(self._chain, self._more)
+
     def of(self, result: Result, text: str, asked: Asked) -> Key:
         first = _hash(self._chain, self._identities.get(str(result.call_id), ""), text)
         facts = str(asked.number), str(result.failed), result.caller.name

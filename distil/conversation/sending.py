@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from distil import markers
+from distil.code.languages import language_of_path
 from distil.conversation.arrival import Arrival
 from distil.conversation.batch import Batch
 from distil.conversation.calls.pairing import Asked
@@ -15,6 +16,7 @@ from distil.conversation.decide import CEILING, decide
 from distil.conversation.events import Caller, Result
 from distil.conversation.keys import Keys
 from distil.conversation.policy import Policy
+from distil.conversation.providers.contents import SMALL_RESULT
 from distil.conversation.records import Record, Records, new_record
 from distil.core.limits import refusal
 from distil.credentials import holds_credentials, is_credential_path
@@ -22,11 +24,11 @@ from distil.errors import DistilError, LimitError, StoreError
 from distil.markers import OPEN_END, Address
 from distil.pipeline import CREDENTIALS, OUR_OWN, TOO_SMALL, Pipeline, guarded
 from distil.store.protocol import renew
+from distil.structure.json_source import top_level
 from distil.unwrap.document import NOTICE, Document, Original
+from distil.unwrap.json_strings import split_json_envelope
 from distil.unwrap.reading import read
 from distil.view import FOLDED, Hidden, Outcome, Shown, Source, Unchanged, View
-
-SMALL_RESULT = 300  # characters
 
 
 class Sent(NamedTuple):
@@ -46,6 +48,8 @@ def is_private(policy: Policy, arrival: Arrival, text: str) -> Unchanged | None:
         return Unchanged("a program or the provider has it as it is")
     if policy.exempts(call.tool, [*paths, *call.request.opened]):
         return Unchanged("exempt by policy")
+    if not call.is_known and (policy.exempt_tools or policy.exempt_paths):
+        return Unchanged("its call is unknown, and may be exempt")
     if call.request.shows_credentials or any(map(is_credential_path, paths)):
         return CREDENTIALS
     return CREDENTIALS if holds_credentials(text) else None
@@ -94,6 +98,7 @@ class Sender:
             arrival = Arrival(call, _unread(original), result.failed, is_first)
         else:
             kept, stored = self._kept_view(result.text)
+            call = _without_file(call) if _is_wrapped(stored or result, call.request) else call
             original, document = _read(stored or _as_asked(result.text, call.request), call.request)
             arrival = Arrival(call, document, result.failed, is_first)
         if call.caller is Caller.PROGRAM:
@@ -191,7 +196,9 @@ class Sender:
         text = original.text
         if markers.HEADER.match(text):
             # After a prune, only its look tells a view that a history kept.
-            largest = max([CEILING, *self._policy.budgets.values()])
+            largest = max(
+                [CEILING, *self._policy.budgets.values(), *self._policy.tool_budgets.values()]
+            )
             fits = self._policy.hide_nothing or self._pipeline.count_tokens(text) <= 1.2 * largest
             if fits or self._archive.is_ours(text):
                 return OUR_OWN
@@ -214,6 +221,25 @@ class Sender:
         return capped or outcome
 
 
+def _is_wrapped(result: Original | Result, request: Request) -> bool:
+    """Whether a tool gave a file inside JSON of its own, which has other lines than the file."""
+    text = result.text
+    if not (
+        request.action is Action.READ and text.startswith(('{"', '[{"')) and not request.command
+    ):
+        return False
+    is_source = language_of_path(request.path) is not None
+    return is_source and split_json_envelope(text) is None and top_level(text) is not None
+
+
+def _without_file(call: Asked) -> Asked:
+    request = call.request
+    files, paths = tuple(request.files), tuple(file.path for file in request.files)
+    return call._replace(
+        request=Request(Action.OTHER, request.identity, request.texts, printed=files, opened=paths)
+    )
+
+
 def _as_asked(text: str, request: Request) -> Original:
     return Original(text, request.first_line or 1, request.wrapping)
 
@@ -228,7 +254,7 @@ def _read(original: Original, request: Request) -> tuple[Original, Document]:
                 request.first_line if by_harness else None,
                 is_file=request.shows_file
                 or request.action is Action.EDIT
-                or bool(request.printed),
+                or bool(request.printed and request.action is not Action.OTHER),
             )
     return original, _unread(original)
 

@@ -8,14 +8,16 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from distil import markers
+from distil.accounts import tallies
 from distil.conversation.calls import as_mapping
+from distil.conversation.in_shell import spelled_for_shell
 from distil.conversation.window.search import Entry, search
 from distil.conversation.window.stretches import index_key
-from distil.core.archive import Archive
 from distil.core.expansion import expand
 from distil.errors import DistilError, StoreError, UnknownHandleError, UsageError
 from distil.kinds.kind import Hints
 from distil.patterns import regex
+from distil.pipeline import Pipeline
 from distil.repository.reader import FileReader
 
 Provider = Literal["anthropic", "openai", "openai-responses", "gemini", "bedrock", "mcp"]
@@ -23,6 +25,7 @@ _NEEDS_HANDLE = "give handle: the 12 hex digits in the result's [distil HANDLE] 
 # Where a history has compacted steps, this answer is replaced by the search of them.
 NEEDS_CONVERSATION = f"nothing is compacted yet, so {_NEEDS_HANDLE}"
 PAGE_CHARS = 16_000
+_SHELL_PAGE_CHARS = 8000  # harnesses cut a command's output, some at 10,000
 DEFAULT_TREE_BUDGET = 8000
 LARGEST_TREE_BUDGET = 25_000
 
@@ -92,15 +95,33 @@ def _definition(tool: Tool, provider: str) -> dict[str, Any]:
 class Toolbox:
     """With a reader that has a root, it also offers the tools that read files."""
 
-    def __init__(self, archive: Archive, reader: FileReader) -> None:
-        self._archive = archive
+    def __init__(self, pipeline: Pipeline, reader: FileReader) -> None:
+        self._archive = pipeline.archive
+        self._accounts = pipeline.accounts
         self._reader = reader
         self._tools = [EXPAND, INSPECT_SKELETON, VIEW_FILE] if reader.root else [EXPAND]
 
-    def definitions(self, provider: str) -> list[dict[str, Any]]:
-        return [_definition(tool, provider) for tool in self._tools]
+    @property
+    def names(self) -> list[str]:
+        return [tool.name for tool in self._tools]
 
-    def call(self, name: str, raw_arguments: object, compacted: Sequence[Entry] = ()) -> str:
+    @property
+    def spelled_expand(self) -> str:
+        """What the expand tool adds to each request."""
+        return json.dumps(_definition(EXPAND, "anthropic"))
+
+    def definitions(self, provider: str, prefix: str = "") -> list[dict[str, Any]]:
+        renamed = (tool._replace(name=prefix + tool.name) for tool in self._tools)
+        return [_definition(tool, provider) for tool in renamed]
+
+    def call(
+        self,
+        name: str,
+        raw_arguments: object,
+        compacted: Sequence[Entry] = (),
+        *,
+        in_shell: bool = False,
+    ) -> str:
         """The answer for the model. Its mistakes are answered too, and never raised.
 
         `compacted` is what a search with no handle covers.
@@ -116,7 +137,7 @@ class Toolbox:
                 names = ", ".join(tool.name for tool in self._tools)
                 raise UsageError(f"there is no tool {str(name)[:60]!r}: use {names}")
             answer = (
-                self._expand(arguments, compacted)
+                self._expand(str(name), arguments, compacted, in_shell=in_shell)
                 if tool is EXPAND
                 else self._read(tool, arguments)
             )
@@ -131,11 +152,13 @@ class Toolbox:
         # A file's bytes may not be UTF-8, and no API accepts what they decode to.
         return answer.encode(errors="replace").decode() if self._reader.root else answer
 
-    def _expand(self, arguments: Mapping[str, Any], compacted: Sequence[Entry]) -> str:
+    def _expand(
+        self, name: str, arguments: Mapping[str, Any], compacted: Sequence[Entry], *, in_shell: bool
+    ) -> str:
         spelled = str(arguments.get("handle") or arguments.get("input") or "")
         reference = _HANDLE.search(spelled.lower())
         if reference is None and compacted and "grep" in arguments:
-            return search(self._archive, compacted, str(arguments["grep"]))
+            return self._search(compacted, str(arguments["grep"]))
         if reference is None:
             raise UsageError(NEEDS_CONVERSATION if "grep" in arguments else _NEEDS_HANDLE)
         handle, page = reference[1], int(reference[3] or 1)
@@ -148,23 +171,29 @@ class Toolbox:
         }
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
         if "grep" in wanted and self._archive.store.get(index_key(handle)):
-            return search(self._archive, [Entry(handle, "")], wanted["grep"])
+            return self._search([Entry(handle, "")], wanted["grep"])
         text, label, has_gutter = expand(self._archive, handle, **wanted)
         text = _PADDING.sub("", text) if has_gutter else text
-        pages = _pages(text)
+        pages = _pages(text, _SHELL_PAGE_CHARS if in_shell else PAGE_CHARS)
         if not 1 <= page <= len(pages):
             raise UsageError(f"there is no page {page}: the last is {handle}/{len(pages)}")
         clauses = [f"{markers.EXPANSION} {label}"]
         if len(pages) > 1:
             clauses.append(f"page {page} of {len(pages)}")
         if page < len(pages):
-            clauses.append(
-                f"next: expand({json.dumps({'handle': f'{handle}/{page + 1}', **wanted})})"
-            )
+            following = {"handle": f"{handle}/{page + 1}", **wanted}
+            call = spelled_for_shell(following) if in_shell else f"{name}({json.dumps(following)})"
+            clauses.append(f"next: {call}")
         output = markers.header(handle, clauses) + text[slice(*pages[page - 1])]
+        tally = self._accounts.expansion(handle, output)
         with suppress(StoreError):  # a store that can only be read still expands
-            self._archive.mark_as_ours(output)
+            self._archive.mark_as_ours(output, tally)
         return output
+
+    def _search(self, entries: Sequence[Entry], pattern: str) -> str:
+        found = search(self._archive, entries, pattern)
+        tallies.keep(self._archive.store, self._accounts.expansion(None, found))
+        return found
 
     def _read(self, tool: Tool, arguments: Mapping[str, Any]) -> str:
         path = _text(arguments, "path") or "."
@@ -219,13 +248,11 @@ def _lines(arguments: Mapping[str, Any], after_handle: str) -> str | None:
     return found[0].strip(" .") if found else spelled
 
 
-def _pages(text: str) -> list[tuple[int, int]]:
+def _pages(text: str, size: int = PAGE_CHARS) -> list[tuple[int, int]]:
     """Pages that join to the text. They end with a line where one ends in their second half."""
     pages, start = [], 0
-    while len(text) - start > PAGE_CHARS:
-        end = (
-            text.rfind("\n", start + PAGE_CHARS // 2, start + PAGE_CHARS) + 1 or start + PAGE_CHARS
-        )
+    while len(text) - start > size:
+        end = text.rfind("\n", start + size // 2, start + size) + 1 or start + size
         pages.append((start, end))
         start = end
     return [*pages, (start, len(text))]

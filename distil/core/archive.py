@@ -7,6 +7,7 @@ from contextlib import suppress
 import xxhash
 
 from distil import markers
+from distil.accounts import tallies
 from distil.errors import CorruptEntryError, StoreError, UnknownHandleError
 from distil.store.protocol import Store, renew
 from distil.unwrap.document import Original, Wrapping
@@ -110,8 +111,10 @@ class Archive:
         with suppress(StoreError):  # it has been read, which is what matters
             renew(self.store, [handle])
 
-    def mark_as_ours(self, output: str) -> None:
-        self.store.add({_MARK + _output_hash(output): b""}, sync=False)  # losing it loses no text
+    def mark_as_ours(self, output: str, tally: bytes = b"") -> None:
+        """A tally goes in the same write. Losing either loses no text."""
+        beside = {tallies.new_key(): tally} if tally else {}
+        self.store.add({_MARK + _output_hash(output): b"", **beside}, sync=False)
 
     def is_ours(self, text: str) -> bool:
         """Whether distil wrote this very text. A header alone proves nothing."""

@@ -6,18 +6,26 @@ import heapq
 import json
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from distil.accounts.event import DistilEvent, Handled
+from distil.accounts.tallies import breakdown
+from distil.conversation.records import Records
+from distil.distiller import Distiller
 from distil.errors import PathError, UsageError
 from distil.gates import long_runs
 from distil.gates.inputs import History, Sample, read_saved
 from distil.gates.long_runs import Meter, replay_in_window
-from distil.gates.replay import figures, replay, saving
+from distil.gates.replay import Expanded, figures, replay, saving
 from distil.gates.report import Curve, Report
+from distil.gates.transcript import results_of
 from distil.gates.trial import Pair, Trial, attempt, history_pairs
 from distil.tokens import best_counter
+from distil.values import TokenCounter
+from distil.view import Unchanged
 
 ALL = "all"
 _LARGEST_SHOWN = 8
@@ -53,6 +61,8 @@ def bench(trial: Trial, limits: Limits) -> tuple[Report, list[Pair]]:
     distiller = trial.distiller()
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     harnesses: dict[str, Counter[str]] = defaultdict(Counter)
+    runs: dict[str, Counter[str]] = {}
+    events: list[DistilEvent] = []
     largest: list[Pair] = []
     seconds = characters = 0.0
     for item in trial.each(report):
@@ -69,20 +79,45 @@ def bench(trial: Trial, limits: Limits) -> tuple[Report, list[Pair]]:
                 digested = distiller.digest_messages(item.messages)
                 seconds += time.perf_counter() - started
                 pairs = history_pairs(item, digested)
-                harnesses[item.harness].update(
-                    replay(item.messages, [p.view for p in pairs], count)
-                )
+                expanded: list[Expanded] = []
+                runs[item.name] = replay(item.messages, [p.view for p in pairs], count, expanded)
+                harnesses[item.harness].update(runs[item.name])
+                events += _events(distiller, item, pairs, expanded, count)
             characters += sum(len(pair.original) for pair in pairs)
             changed = [pair for pair in pairs if pair.view != pair.original]
             largest = heapq.nlargest(
                 _LARGEST_SHOWN, largest + changed, key=lambda p: len(p.original)
             )
     _tabulate(report, kinds, harnesses)
+    if runs:
+        report.details = {
+            "run": {name: {**figures(totals)} for name, totals in runs.items()},
+            **{f"result's {name}": table for name, table in breakdown(events).items()},
+        }
     if trial.window:
         _score_windows(report, trial, trial.window, Meter(count))
     report.facts["million_characters_a_second"] = round(characters / max(seconds, 1e-9) / 1e6, 2)
     _apply(report, limits)
     return report, largest
+
+
+def _events(
+    distiller: Distiller,
+    history: History,
+    pairs: list[Pair],
+    expanded: list[Expanded],
+    count: TokenCounter,
+) -> Iterator[DistilEvent]:
+    """As `distil savings` would have them. Each result has its name in place of a handle."""
+    records = Records(distiller.store)
+    for result, pair in zip(results_of(history.messages), pairs):
+        view = records.view(pair.view) if pair.handle else None
+        tool = result.call.tool if result.call else ""
+        handled = Handled.result(tool, pair.original, view or Unchanged("", kind="(sent whole)"))
+        named = handled._replace(handle=pair.name if view else None)
+        yield named.counted(count(pair.original), count(pair.view))
+    for index, tokens in expanded:
+        yield DistilEvent("expansion", "", "", "expand", 0, tokens, None, pairs[index].name)
 
 
 def _score_windows(report: Report, trial: Trial, window: int, meter: Meter) -> None:

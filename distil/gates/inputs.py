@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Union
 
+from distil.conversation.given import Given
 from distil.errors import PathError, UsageError
 from distil.gates.recordings import runs_in
 from distil.repository.files import read_bytes
@@ -69,7 +70,10 @@ def _load(path: Path) -> list[Input]:
     runs = runs_in(str(path), text)
     if runs is not None:
         names = [f"{path}:{n}" for n in range(1, len(runs) + 1)] if runs[1:] else [str(path)]
-        return [History(name, *run) for name, run in zip(names, runs)]
+        return [
+            History(name, Given(messages).spelled_out(), harness)
+            for name, (messages, harness) in zip(names, runs)
+        ]
     expect = path.with_name(path.name + ".expect")
     listed = read_saved(expect) if expect.exists() else ""
     expected = tuple(filter(None, map(str.strip, listed.split("\n"))))

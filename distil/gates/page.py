@@ -47,7 +47,7 @@ def page(report: Report, largest: list[Pair], distiller: Distiller) -> str:
     parts += _chart(report, "kind", "saving_percent", "Saving by kind")
     parts += _chart(report, "harness", "net_saving_percent", "Net saving by harness")
     parts += [line for curve in report.longest_curves(_MOST_CURVES) for line in _curve(curve)]
-    for heads, *rows in report.grids():
+    for heads, *rows in report.grids(in_detail=True):
         parts += ["<table>", _row("th", heads), *(_row("td", row) for row in rows), "</table>"]
     parts += [f"<p>{escape(line)}</p>" for line in report.closing_lines()]
     parts.append(

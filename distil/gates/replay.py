@@ -11,9 +11,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
-from distil.conversation.savings import EXPAND_CALL_TOKENS
+from distil.accounts.savings import EXPAND_CALL_TOKENS
 from distil.gates.transcript import Call, Result, Step, Words, leaves, steps_of
 from distil.values import TokenCounter
 
@@ -98,6 +98,11 @@ def _hidden_around(quote: str, original: str, view: str) -> str:
     return "\n".join(lines[stop(range(at - 1, -1, -1)) + 1 : stop(range(at + 1, len(lines)))])
 
 
+class Expanded(NamedTuple):
+    result: int  # its index
+    tokens: int
+
+
 class _Bill:
     """Input cost when each request reads the one before it from the cache."""
 
@@ -110,12 +115,20 @@ class _Bill:
 
 
 def replay(
-    messages: Sequence[Any], views: Sequence[str], count: TokenCounter, ranged: bool = True
+    messages: Sequence[Any],
+    views: Sequence[str],
+    count: TokenCounter,
+    expanded: list[Expanded] | None = None,
+    *,
+    ranged: bool = True,
 ) -> Counter[str]:
-    """`views` has the text sent for each result. Without `ranged`, only wholes can be expanded."""
+    """`views` has the text sent for each result. Without `ranged`, only wholes can be expanded.
+
+    Each expansion is added to `expanded`.
+    """
     totals = Counter(overhead=TOOL_DEFINITION_TOKENS)
     before, after = _Bill(0), _Bill(TOOL_DEFINITION_TOKENS)
-    remaining = iter(views)
+    remaining, expanded = iter(views), [] if expanded is None else expanded
     results: list[tuple[str, str]] = []
     known = delivered = ""  # what the model has seen or said, and what the tools returned
     for is_step, words, originals in _turns(messages):
@@ -123,9 +136,11 @@ def replay(
             recovered = 0
             for quote in quotes_in(words):
                 if quote not in known and quote in delivered:
-                    original, view = next(pair for pair in results[::-1] if quote in pair[0])
+                    index = next(n for n in reversed(range(len(results))) if quote in results[n][0])
+                    original, view = results[index]
                     lines = _hidden_around(quote, original, view) if ranged else original
-                    recovered += count(lines) + EXPAND_CALL_TOKENS
+                    expanded.append(Expanded(index, count(lines)))
+                    recovered += expanded[-1].tokens + EXPAND_CALL_TOKENS
                     known += "\n" + lines
             if recovered:
                 after.request()

@@ -54,6 +54,7 @@ class Curve(NamedTuple):
 class Report:
     gate: str
     tables: dict[str, Table] = field(default_factory=dict)
+    details: dict[str, Table] = field(default_factory=dict)  # too long for any but the page
     facts: dict[str, Cell] = field(default_factory=dict)
     failures: list[tuple[str, str]] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
@@ -76,9 +77,9 @@ class Report:
         if problem is not None:
             self.fail(name, problem)
 
-    def grids(self) -> list[list[list[str]]]:
+    def grids(self, *, in_detail: bool = False) -> list[list[list[str]]]:
         grids = []
-        for title, table in self.tables.items():
+        for title, table in {**self.tables, **(self.details if in_detail else {})}.items():
             columns = list(next(iter(table.values())))
             rows = [[row, *(spelled(cells[c]) for c in columns)] for row, cells in table.items()]
             heads = [name.replace("_percent", " %").replace("_", " ") for name in (title, *columns)]
@@ -100,7 +101,7 @@ class Report:
     def verdict(self) -> str:
         return f"{self.gate}: {'pass' if self.passed else 'FAIL'}"
 
-    def text(self) -> str:
+    def table_lines(self) -> list[str]:
         lines = []
         for grid in self.grids():
             widths = [max(map(len, column)) for column in zip(*grid)]
@@ -108,8 +109,13 @@ class Report:
                 cells = [first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]
                 lines.append("  ".join(cells))
             lines.append("")
-        lines += [line for curve in self.longest_curves(1) for line in curve.lines()]
-        return "\n".join([*lines, *self.closing_lines(), self.verdict()]) + "\n"
+        return lines
+
+    def text(self) -> str:
+        charts = [line for curve in self.longest_curves(1) for line in curve.lines()]
+        return (
+            "\n".join([*self.table_lines(), *charts, *self.closing_lines(), self.verdict()]) + "\n"
+        )
 
     def markdown(self) -> str:
         lines = [f"### distil {self.verdict()}", ""]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from distil.accounts.savings import EXPAND_CALL_TOKENS
 from distil.code.languages import language_of_path
-from distil.conversation.savings import EXPAND_CALL_TOKENS
 from distil.distiller import Distiller
 from distil.errors import DistilError
 from distil.gates.comments import without_comments

@@ -11,6 +11,7 @@ Path = tuple[Union[str, int], ...]  # the message's index, then the keys down to
 _CALL_KEYS = ("function", "custom", "functionCall", "function_call", "toolUse")
 _RESULT_KEYS = ("functionResponse", "function_response", "toolResult")
 _ARGUMENT_KEYS = ("arguments", "input", "args", "action", "operation")
+_DOCUMENT_KEYS = ("source", "content", "resource", "document", "searchResult")
 _TEXT_TYPES = (None, "text", "input_text", "output_text")
 
 
@@ -94,7 +95,7 @@ class _Walk:
         elif (
             is_tool_turn
             or kind.endswith(("_call_output", "function_result"))
-            or kind == "tool_result"
+            or kind in ("tool_result", "mcp_tool_result")
         ):
             self._result(node, path)
         elif not node.get("thought") and kind != "reasoning":
@@ -141,7 +142,19 @@ def _texts(content: Any, path: Path) -> Iterator[tuple[Path, str]]:
             yield from _texts(content[key], (*path, key))
     elif isinstance(content, list):
         for index, block in enumerate(content):
+            yield from (
+                found
+                for found in leaves(block, (*path, index))
+                if _is_inner(found[0][len(path) + 1 :], block)
+            )
             is_text = isinstance(block, dict) and block.get("type") in _TEXT_TYPES
             for key in ("text", "stdout", "stderr") if is_text else ():
                 if isinstance(block.get(key), str):
                     yield (*path, index, key), block[key]
+
+
+def _is_inner(keys: Path, block: Any) -> bool:
+    """Whether a block is a bare string, or has a document's text at these keys."""
+    if keys == ("source", "data"):
+        return bool(block["source"].get("type") == "text")
+    return not keys or (len(keys) > 1 and keys[-1] == "text" and keys[0] in _DOCUMENT_KEYS)

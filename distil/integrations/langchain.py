@@ -3,53 +3,63 @@
 from __future__ import annotations
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
-from distil.conversation.events import Call, Landmark, Matter, Other, Part, Said
-from distil.conversation.providers import Format
-from distil.conversation.providers.fields import (
-    Found,
-    Place,
-    contents_at,
-    field,
-    items,
-    replaced,
-    results,
-)
-from distil.default import default_distiller
+from distil.conversation.providers import PROVIDERS
+from distil.conversation.providers.fields import field
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
-from distil.values import check_window
+from distil.integrations.integration import PREFIX, Integration
 
 try:
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-    from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+    from langchain.tools.tool_node import ToolCallRequest
+    from langchain_core.messages import AnyMessage, ToolMessage
+    from langchain_core.messages.utils import count_tokens_approximately
     from langchain_core.tools import BaseTool, StructuredTool
+    from langchain_core.utils.function_calling import convert_to_openai_tool
 except ImportError as error:
     raise MissingExtraError("langchain") from error
 
 # What `create_agent` hands to the last middleware, and to no other.
 _MODEL_CALLS = ("_execute_model_sync", "_execute_model_async")
-_BOUND = ("thinking", "redacted_thinking", "reasoning_content")  # Claude's, directly or by Bedrock
-_CALLS = ("tool_use", "tool_call", "function_call", "custom_tool_call")
-_ARGUMENT_KEYS = ("input", "args", "arguments", "partial_json")
 
 
-class DistilMiddleware(AgentMiddleware):
-    """Digests tool results in each request, and adds the expand tool. State keeps the originals."""
+class _Pinned(dict[str, Any]):
+    """A tool as a dict, which a tool selector always keeps."""
 
-    def __init__(self, distiller: Distiller | None = None, *, window: int | None = None) -> None:
-        super().__init__()
-        check_window(window)
-        self._distiller = distiller or default_distiller()
-        self._window = window
-        self.tools = [self._tool(**definition) for definition in self._distiller.tools("anthropic")]
+    @property
+    def name(self) -> str:
+        return str(self["function"]["name"])
+
+
+class DistilMiddleware(Integration, AgentMiddleware):
+    """Digests tool results in each request, and adds the expand tool. State keeps the originals.
+
+    It refers back only as the last middleware, unless `references` says otherwise.
+    """
+
+    def __init__(
+        self,
+        distiller: Distiller | None = None,
+        *,
+        window: int | None = None,
+        guard: bool = True,
+        references: bool | None = None,
+    ) -> None:
+        super().__init__(distiller, window=window, guard=guard)
+        self._references = references
+        self._last_referred = references is not False
+        self.tools = self._tools("")
+        self._renamed = {tool.name: tool for tool in self._tools(PREFIX)}
+
+    def _tools(self, prefix: str) -> list[BaseTool]:
+        return [self._tool(**tool) for tool in self.distiller.tools("anthropic", prefix=prefix)]
 
     def _tool(self, name: str, description: str, input_schema: dict[str, Any]) -> BaseTool:
         def call(**arguments: object) -> str:
-            return self._distiller.call_tool(name, arguments)
+            return self.distiller.call_tool(name, arguments)
 
         return StructuredTool(
             name=name, description=description, args_schema=input_schema, func=call
@@ -57,7 +67,18 @@ class DistilMiddleware(AgentMiddleware):
 
     def digest(self, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
         """For a graph of your own: call it in the node that calls the model."""
-        return self._distiller.digest_format(messages, FORMAT, window=self._window)
+        return self.to_send(messages)
+
+    def count_tokens(self, messages: Iterable[Any]) -> int:
+        """For a summariser's `token_counter`: the size of the messages as they would be sent."""
+        sent = self.distiller.digest_format(
+            list(messages),
+            PROVIDERS,
+            window=self.window,
+            references=self._last_referred,
+            is_sent=False,
+        )
+        return count_tokens_approximately(sent)
 
     def wrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
@@ -69,75 +90,45 @@ class DistilMiddleware(AgentMiddleware):
     ) -> ModelResponse:
         return await handler(await asyncio.to_thread(self._digested, request, handler))
 
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
+    ) -> Any:
+        return self._refused(request) or handler(self._with_tool(request))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        return self._refused(request) or await handler(self._with_tool(request))
+
     def _digested(self, request: ModelRequest, handler: object) -> ModelRequest:
         """A later middleware may clear the very text that a reference points to."""
         is_last = getattr(handler, "__name__", "") in _MODEL_CALLS
-        messages = self._distiller.digest_format(
+        refers = self._last_referred = is_last if self._references is None else self._references
+        messages = self.distiller.digest_format(
             request.messages,
-            FORMAT,
-            window=self._window,
+            PROVIDERS,
+            window=self.window,
             instructions=request.system_prompt,
-            references=is_last,
+            references=refers,
         )
-        return request.override(messages=messages)
+        others = [tool for tool in request.tools if not any(tool is own for own in self.tools)]
+        taken = {field(tool, "name") for tool in others}
+        if any(tool.name in taken for tool in self.tools):
+            ours: list[Any] = [_pinned(tool) for tool in self._renamed.values()]
+        else:
+            ours = [tool if is_last else _pinned(tool) for tool in self.tools]
+        return request.override(messages=messages, tools=[*ours, *others])
+
+    def _refused(self, request: ToolCallRequest) -> ToolMessage | None:
+        call = request.tool_call
+        if message := self.refusal(call["name"], call["args"]):
+            return ToolMessage(message, tool_call_id=call["id"], name=call["name"], status="error")
+        return None
+
+    def _with_tool(self, request: ToolCallRequest) -> ToolCallRequest:
+        tool = None if request.tool else self._renamed.get(request.tool_call["name"])
+        return request.override(tool=tool) if tool else request
 
 
-class _LangChain(Format):
-    is_json = False
-
-    def read(self, messages: Sequence[AnyMessage]) -> Iterator[Found]:
-        for index, message in enumerate(messages):
-            if isinstance(message, ToolMessage):
-                contents = contents_at(message, "content", (index,))
-                failed = message.status == "error"
-                yield from results(message.tool_call_id, contents, (index,), failed=failed)
-            elif isinstance(message, (HumanMessage, AIMessage)):
-                found = list(_turn(message, index))
-                yield from found or [(Other(_matter(message)), (index,))]
-            else:
-                yield Other(Matter.INSTRUCTIONS, message.content), (index,)
-
-    def put(self, message: Any, given: Found, new: Part) -> Any:
-        """A model's own spelling of a call, beside `tool_calls`, may be the one that is sent."""
-        message = super().put(message, given, new)
-        if not isinstance(new, Call):
-            return message
-        for number, block in enumerate(items(message.content)):
-            for key in (
-                _ARGUMENT_KEYS if new.id in (field(block, "id"), field(block, "call_id")) else ()
-            ):
-                if (was := field(block, key)) is not None:
-                    value = json.dumps(new.arguments) if isinstance(was, str) else new.arguments
-                    message = replaced(message, ("content", number, key), value)
-        extras = {k: v for k, v in message.additional_kwargs.items() if k != "tool_calls"}
-        return replaced(message, ("additional_kwargs",), extras)
-
-
-def _matter(message: AnyMessage) -> Matter:
-    return Matter.USERS if isinstance(message, HumanMessage) else Matter.MODELS
-
-
-def _turn(message: AnyMessage, index: int) -> Iterator[Found]:
-    texts: list[Place] = []
-    for number, wrapped in enumerate(items(message.content)):
-        # A block that LangChain has no type for is wrapped, as its `value`.
-        block, place = field(wrapped, "value") or wrapped, (index, "content", number)
-        kind = field(block, "type")
-        if kind == "compaction":
-            yield Landmark.COMPACTION, (index,)
-        if kind == "text" or isinstance(block, str):
-            texts.append((*place, "text") if kind else place)
-        elif kind in _BOUND or (kind == "reasoning" and field(field(block, "extras"), "signature")):
-            yield Other(Matter.BOUND_REASONING, block), place
-        elif kind not in _CALLS:
-            yield Other(_matter(message), block), place
-    if message.text:
-        at = texts[0] if len(texts) == 1 else (index,) if texts else (index, "content")
-        yield Said(str(message.text), isinstance(message, HumanMessage)), at
-    for number, call in enumerate(message.tool_calls if isinstance(message, AIMessage) else ()):
-        yield Call(call["id"], call["name"], call["args"]), (index, "tool_calls", number, "args")
-    if any("thought_signature" in key for key in message.additional_kwargs):
-        yield Other(Matter.SIGNATURE), (index,)
-
-
-FORMAT = _LangChain()
+def _pinned(tool: BaseTool) -> _Pinned:
+    return _Pinned(convert_to_openai_tool(tool))

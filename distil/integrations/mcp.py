@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from importlib.metadata import version
 from typing import Any
 
 from distil.distiller import Distiller
@@ -33,7 +34,11 @@ def build_server(distiller: Distiller) -> Server[Any]:
         return types.CallToolResult(content=[content], is_error=text.startswith("Error: "))
 
     return Server(
-        "distil", instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "distil",
+        version=version("distil"),
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
     )
 
 

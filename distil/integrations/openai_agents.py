@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import asyncio
 import inspect
 from dataclasses import replace
 from typing import Any
 
 from distil.conversation.providers import PROVIDERS
-from distil.default import default_distiller
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
+from distil.integrations.integration import Integration
 
 try:
-    from agents import Agent, FunctionTool, RunConfig
+    from agents import Agent, FunctionTool, Handoff, RunConfig, default_handoff_history_mapper
     from agents.run_config import CallModelData, ModelInputData
+
+    from distil.integrations.openai_agents_guard import Guard
 except ImportError as error:
     raise MissingExtraError("openai-agents") from error
 
@@ -25,38 +26,72 @@ def with_distil(
     distiller: Distiller | None = None,
     *,
     window: int | None = None,
+    guard: bool = True,
 ) -> tuple[Agent[Any], RunConfig]:
-    """A copy of the agent with the expand tool, and a config that digests each request.
+    """A copy of the agent, and of all that it can hand off to, and a config that digests.
 
-    An agent that lacks the tool, such as one reached by a handoff, is sent the originals.
+    The config's `call_model_input_filter` has the `savings`.
     """
-    chosen, config = distiller or default_distiller(), run_config or RunConfig()
-    tools = [_tool(chosen, definition) for definition in chosen.tools("openai-responses")]
-    earlier_filter = config.call_model_input_filter
+    config = run_config or RunConfig()
+    digest = _Filter(config, distiller, window=window, guard=guard)
+    return digest.equipped(agent), replace(
+        config, call_model_input_filter=digest, handoff_history_mapper=digest.nested
+    )
 
-    async def digest(data: CallModelData[Any]) -> ModelInputData:
-        filtered = earlier_filter(data) if earlier_filter else data.model_data
+
+class _Filter(Integration):
+    def __init__(self, config: RunConfig, distiller: Distiller | None, **options: Any) -> None:
+        super().__init__(distiller, **options)
+        self._earlier_filter = config.call_model_input_filter
+        self._earlier_mapper = config.handoff_history_mapper or default_handoff_history_mapper
+        self._guard = Guard(self)
+        # By id. The agent is held too, so that its id is not used again.
+        self._twins: dict[int, tuple[Agent[Any], Agent[Any]]] = {}
+
+    async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
+        filtered = self._earlier_filter(data) if self._earlier_filter else data.model_data
         given = await filtered if inspect.isawaitable(filtered) else filtered
-        if not any(tool.name == tools[0].name for tool in data.agent.tools):
+        if not self._can_expand(data.agent):
             return given
-        sent = await asyncio.to_thread(
-            chosen.digest_format,
-            given.input,
-            PROVIDERS,
-            window=window,
-            instructions=given.instructions,
-        )
-        return replace(given, input=sent)
+        return replace(given, input=await self.ato_send(given.input, given.instructions))
 
-    return agent.clone(tools=[*agent.tools, *tools]), replace(
-        config, call_model_input_filter=digest
-    )
+    def nested(self, transcript: list[Any]) -> list[Any]:
+        """A nested history is one text, in which no result could be found later."""
+        sent = self.distiller.digest_format(transcript, PROVIDERS, references=False, is_sent=False)
+        return self._earlier_mapper(sent)
 
+    def equipped(self, agent: Agent[Any]) -> Agent[Any]:
+        if id(agent) in self._twins:
+            return self._twins[id(agent)][1]
+        tools = [self._guard.guarded(tool) for tool in agent.tools]
+        if not self._can_expand(agent):
+            taken = [tool.name for tool in tools]
+            tools += map(self._tool, self.definitions("openai-responses", taken))
+        twin = agent.clone(tools=tools)
+        self._guard.cover_servers_of(twin)
+        self._twins.update(dict.fromkeys([id(agent), id(twin)], (agent, twin)))
+        twin.handoffs = [self._handoff(target) for target in agent.handoffs]
+        return twin
 
-def _tool(distiller: Distiller, definition: dict[str, Any]) -> FunctionTool:
-    async def call(context: object, arguments: str) -> str:
-        return await asyncio.to_thread(distiller.call_tool, definition["name"], arguments)
+    def _handoff(self, target: Agent[Any] | Handoff[Any, Any]) -> Agent[Any] | Handoff[Any, Any]:
+        if isinstance(target, Agent):
+            return self.equipped(target)
+        hand_off = target.on_invoke_handoff
 
-    return FunctionTool(
-        definition["name"], definition["description"], definition["parameters"], call
-    )
+        async def to_twin(context: Any, arguments: str) -> Agent[Any]:
+            return self.equipped(await hand_off(context, arguments))
+
+        return replace(target, on_invoke_handoff=to_twin)
+
+    def _can_expand(self, agent: Agent[Any]) -> bool:
+        ours = self.distiller.tools("mcp")[0]["description"]
+        return any(getattr(tool, "description", None) == ours for tool in agent.tools)
+
+    def _tool(self, definition: dict[str, Any]) -> FunctionTool:
+        name = definition["name"]
+
+        async def call(context: object, arguments: str) -> str:
+            return await self.distiller.acall_tool(name, arguments)
+
+        tool = FunctionTool(name, definition["description"], definition["parameters"], call)
+        return self._guard.guarded(tool)

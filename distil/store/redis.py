@@ -38,6 +38,7 @@ _DESCRIBE = """
 if redis.call('EXISTS', KEYS[1]) == 0 then return end
 return {redis.call('HSTRLEN', KEYS[1], 'value'), tonumber(redis.call('HGET', KEYS[1], 'used')) or 0}
 """
+_DELETE = "return redis.call('DEL', KEYS[1])"
 _PRUNE = """
 if (tonumber(redis.call('HGET', KEYS[1], 'used')) or 0) >= tonumber(ARGV[1]) then return 0 end
 return redis.call('DEL', KEYS[1])
@@ -95,6 +96,9 @@ class RedisStore:
         return sum(
             sum(self._each(_PRUNE, [(name, limit) for name in names])) for names in self._scan()
         )
+
+    def delete(self, keys: Collection[str]) -> int:
+        return sum(self._each(_DELETE, [(self._name(key),) for key in keys]))
 
     def problems(self) -> list[str]:
         found = (self._link.call(partial(_risks, server)) for server in self._link.servers())

@@ -39,7 +39,12 @@ class RedisLink:
         if not hasattr(client, "get_primaries"):
             return [client]
         connect = getattr(client, "get_redis_connection", None) or client.get_valkey_connection
-        return self.call(lambda: [connect(node) for node in client.get_primaries()])
+
+        def primaries() -> list[Any]:
+            client.nodes_manager.initialize()  # its map of the nodes may be from before a failover
+            return [connect(node) for node in client.get_primaries()]
+
+        return self.call(primaries)
 
     def call(self, work: Callable[[], T]) -> T:
         """The result of `work`, which must be harmless if it finishes after we give up."""
@@ -108,6 +113,9 @@ def _client_for(url: str, timeout: float) -> Any:
     except ImportError:
         raise MissingExtraError("redis") from None
     scheme, _, rest = url.partition("://")
+    database = rest.rpartition("@")[2].partition("?")[0].partition("/")[2].strip("/")
+    if database and not database.isdecimal() and scheme.lower() != "unix":
+        raise UsageError("a Redis URL names its database by number, as in redis://host/1")
     # Such a character ends the host early, and part of the password would be shown as the host.
     if not set(rest.rpartition("@")[0]) & set("/?#") or rest.startswith("/"):
         try:

@@ -1,4 +1,4 @@
-"""The default store. This is the one place that reads the environment."""
+"""The default store."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 
 from distil.errors import UsageError
 from distil.store.arguments import REDIS_SCHEMES, url_scheme
-from distil.store.protocol import Store
+from distil.store.clearing import Clearable
 from distil.store.redis import RedisStore
 from distil.store.sqlite import SQLiteStore
 
@@ -22,7 +22,7 @@ def configured_location() -> str:
     return os.environ.get("DISTIL_STORE", "")
 
 
-def open_store(location: str | os.PathLike[str] | None = None, *, namespace: str = "") -> Store:
+def open_store(location: str | os.PathLike[str] | None = None, *, namespace: str = "") -> Clearable:
     """The store at a path or URL; by default `DISTIL_STORE`, else the user's own file."""
     name = os.fspath(location or configured_location())
     scheme = url_scheme(name)

@@ -26,6 +26,7 @@ _INSERT = "INSERT OR IGNORE INTO entries (namespace, key, used, value) VALUES (?
 _TOUCH = "UPDATE entries SET used = :now WHERE namespace = :space AND key = :key AND used < :now"
 _USED = "SELECT key, used FROM entries WHERE namespace = ? AND key IN ({})"
 _RENEW = "UPDATE entries SET used = max(used, ?) WHERE namespace = ? AND key = ?"
+_DELETE = "DELETE FROM entries WHERE namespace = ? AND key = ?"
 _LIST = "SELECT key, length(value), used FROM entries WHERE namespace = ? AND key >= ? ORDER BY key"
 # The plus keeps SQLite off the index: rows in file order share pages.
 _OLD = "FROM entries WHERE +namespace = ? AND used < ? AND rowid > ?"
@@ -99,6 +100,15 @@ class SQLiteStore:
             after = rows[-1][0]
             time.sleep(POLL_SECONDS)  # lets a waiting writer in
         self._shrink()
+        return deleted
+
+    def delete(self, keys: Collection[str]) -> int:
+        def erase(db: sqlite3.Connection) -> int:
+            db.execute("PRAGMA secure_delete = ON").fetchall()
+            return db.executemany(_DELETE, [(self._space, key) for key in keys]).rowcount
+
+        deleted = self._file.write(erase, self._timeout) if keys else 0
+        self._shrink()  # which also empties the log
         return deleted
 
     def problems(self) -> list[str]:

@@ -12,7 +12,13 @@ from typing import TypeVar
 
 from distil.errors import StoreError
 from distil.store.sqlite_format import FormatError, refuse_newer, stored_format, upgrade
-from distil.store.sqlite_open import create_file, file_identity, open_shared, open_unshared
+from distil.store.sqlite_open import (
+    checkpoint_if_due,
+    create_file,
+    file_identity,
+    open_shared,
+    open_unshared,
+)
 
 T = TypeVar("T")
 W = TypeVar("W")
@@ -113,7 +119,9 @@ class SQLiteFile:
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             refuse_newer(connection)
-            return work(connection)
+            result = work(connection)
+        checkpoint_if_due(connection, self.path)
+        return result
 
     def _connect(self, *, create: bool) -> sqlite3.Connection | None:
         identity = file_identity(self.path)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 import stat
+from contextlib import closing, suppress
 
 from distil.store.sqlite_format import FormatError, stored_format, upgrade
 
-_LOG_BYTES = 8 << 20  # the log shrinks back to this after a large write
+_LOG_BYTES = 4 << 20  # past this the log is copied into the file, and shrinks back
 
 
 def file_identity(path: str) -> tuple[int, int] | None:
@@ -49,12 +50,28 @@ def open_shared(path: str, *, create: bool) -> sqlite3.Connection | None:
         if not version and os.stat(path).st_mode & 0o077:
             os.chmod(path, 0o600)
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(
+            "PRAGMA fullfsync = ON"
+        )  # on macOS, a plain sync stops at the drive's cache
         connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+        connection.execute("PRAGMA wal_autocheckpoint = 0")
         upgrade(connection, version)
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def checkpoint_if_due(connection: sqlite3.Connection, path: str) -> None:
+    """With the write lock held, unlike SQLite's own checkpoints.
+
+    Up to SQLite 3.51.2, a write that restarts the log just as a checkpoint begins can be lost.
+    """
+    with suppress(sqlite3.Error, OSError):  # the next write tries again
+        if os.path.getsize(path + "-wal") > _LOG_BYTES:
+            with closing(_connect(path, "mode=rw")) as holder:
+                holder.execute("BEGIN IMMEDIATE")
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def open_unshared(path: str) -> sqlite3.Connection | None:

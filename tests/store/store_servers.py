@@ -30,12 +30,12 @@ def free_ports(count: int) -> list[int]:
 
 class Server:
     def __init__(self, folder: Path, *options: str, cluster: bool = False) -> None:
-        self.port, bus = free_ports(2)
+        self.port, self.bus = free_ports(2)
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self._command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port)]
         self._command += ["--dir", str(folder), "--save", "", *options]
         if cluster:
-            self._command += ["--cluster-enabled", "yes", "--cluster-port", str(bus)]
+            self._command += ["--cluster-enabled", "yes", "--cluster-port", str(self.bus)]
             self._command += ["--cluster-announce-ip", "127.0.0.1"]
 
     def __enter__(self) -> Server:

@@ -170,3 +170,29 @@ def test_problems_reports_eviction_and_no_persistence(own_server):
 def test_problems_works_where_config_is_disabled(own_server):
     own_server.send("ACL SETUSER default -config")
     assert "persistence" in RedisStore(own_server.url).problems()[0]
+
+
+def test_a_database_is_named_by_number(redis):
+    with pytest.raises(UsageError, match="by number"):
+        RedisStore("redis://127.0.0.1/one")
+
+
+def test_entries_are_listed_after_a_failover(redis, tmp_path_factory):
+    old, new = (
+        Server(tmp_path_factory.mktemp("node"), "--repl-diskless-sync-delay", "0", cluster=True)
+        for _ in range(2)
+    )
+    with old, new:
+        old.send("CLUSTER ADDSLOTSRANGE 0 16383")
+        new.send(f"CLUSTER MEET 127.0.0.1 {old.port} {old.bus}")
+        name = old.send("CLUSTER MYID").split()[1].decode()
+        wait_until(lambda: new.send(f"CLUSTER REPLICATE {name}").startswith(b"+OK"))
+        wait_until(lambda: b"cluster_state:ok" in old.send("CLUSTER INFO"))
+        wait_until(lambda: str(new.port).encode() in old.send("CLUSTER SLOTS"))
+        store = RedisStore(redis.RedisCluster("127.0.0.1", old.port), timeout=30)
+        store.add({"key": b"value"})
+        wait_until(lambda: new.send("DBSIZE").startswith(b":1"))
+        old.kill()
+        new.send("CLUSTER FAILOVER TAKEOVER")
+        wait_until(lambda: b"role:master" in new.send("INFO replication"))
+        assert [entry.key for entry in store.entries()] == ["key"]

@@ -254,3 +254,10 @@ def test_the_file_closes_with_its_last_store(path):
     del second
     gc.collect(0)
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_log_stays_small(tmp_path):
+    store = SQLiteStore(tmp_path / "s.db")
+    for number in range(60):
+        store.add({str(number): os.urandom(300_000)}, sync=False)
+    assert (tmp_path / "s.db-wal").stat().st_size < 5 << 20 < (tmp_path / "s.db").stat().st_size

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from distil import markers
+from distil.conversation.calls import names
 from distil.conversation.calls.commands import command_request
+from distil.conversation.calls.names import Role
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
 from distil.conversation.calls.request import (
@@ -26,11 +28,21 @@ from distil.patterns import regex
 
 OLD_KEYS = ("old_str", "old_string", "oldText", "oldString", "old_text")
 _NEW_KEYS = ("new_str", "new_string", "newText", "newString", "new_text")
-_OUR_TOOL = regex(r"(?:^|distil[_.:/-]{1,3})(?:expand|inspect_skeleton|view_file)$")
-_READ_TOOL = regex(r"read|view|open|cat$|get_file|show_file", re.IGNORECASE)
-_EDIT_TOOL = regex(r"edit|write|replace|patch|create_file|insert|apply_diff", re.IGNORECASE)
-_WRITE_TOOL = regex(r"write|create", re.IGNORECASE)
-_PATH_KEYS = ("file_path", "path", "filePath", "target_file", "absolute_path", "filename", "file")
+_PATH_KEYS = (
+    "file_path",
+    "path",
+    "filePath",
+    "target_file",
+    "absolute_path",
+    "filename",
+    "file",
+    "notebook_path",
+    "relative_path",
+    "filepath",
+    "AbsolutePath",
+    "TargetFile",
+)
+_LIKE_PATH = regex(r"[\w./\\:~@+-]{0,400}[./\\][\w.-]{1,100}")
 _FOLDER_KEYS = ("workdir", "cwd", "working_directory", "dir_path")
 _START_KEYS = ("start_line", "startLine", "line_start", "start", "from_line")
 _RANGE_KEYS = (*_START_KEYS, "view_range", "offset", "limit", "end_line", "endLine", "head", "tail")
@@ -62,16 +74,27 @@ def as_mapping(arguments: object) -> Mapping[str, Any]:
     return arguments if isinstance(arguments, Mapping) else {}
 
 
-def interpret(tool: object, raw_arguments: object, since: str = "") -> Request:
+class Known(NamedTuple):
+    """What is known of the tools, beside their names."""
+
+    role_of: Callable[[str], Role | None] = lambda tool: None
+    ours: Collection[str] = ()
+
+
+_NOTHING_KNOWN = Known()
+
+
+def interpret(
+    tool: object, raw_arguments: object, since: str = "", known: Known = _NOTHING_KNOWN
+) -> Request:
     """`since` is the folder of the last `cd` before this call."""
-    request = _as_spelled(tool, raw_arguments, since)
+    request = _as_spelled(tool if isinstance(tool, str) else "", raw_arguments, since, known)
     if request.changes and any(markers.COMPACTED.search(text) for _, text in request.texts):
         return request._replace(changes=tuple(Change(file) for file, _ in request.changes))
     return request
 
 
-def _as_spelled(tool: object, raw_arguments: object, since: str) -> Request:
-    tool = tool if isinstance(tool, str) else ""
+def _as_spelled(tool: str, raw_arguments: object, since: str, known: Known) -> Request:
     arguments = {k: v for k, v in as_mapping(raw_arguments).items() if v is not None}
     texts = tuple(strings_in(arguments))
     # Records are kept under this spelling, so it is part of the store's format.
@@ -80,22 +103,38 @@ def _as_spelled(tool: object, raw_arguments: object, since: str) -> Request:
     request = Request(identity=tool + spelled, texts=texts)
     folder = next((joined("", text) for key, text in texts if key in _FOLDER_KEYS and text), "")
     named = partial(FileName.of, folder=folder, since=since)
+    role = known.role_of(tool)
     paths = [text for key, text in texts if str(key).removesuffix("s") in _PATH_KEYS]
     path = next((text for key, text in texts if key in _PATH_KEYS), None)
+    if role in ("read", "edit") and not paths:
+        path = next((text for _, text in texts if _LIKE_PATH.fullmatch(text)), None)
+        paths = [path] if path else []
     file = named(path) if path and len(paths) == 1 else None
     verb = arguments.get("command") if path else None
-    if _OUR_TOOL.search(tool):
+    if role is None and names.is_ours(tool, arguments, known.ours):
         return request._replace(action=Action.OURS, printed=tuple(map(named, paths)))
-    if verb == "view" or (paths and _READ_TOOL.search(tool) and not _EDIT_TOOL.search(tool)):
+    role = role or _role_by_name(tool, request, names_file=bool(paths))
+    if role == "read" or (verb == "view" and role != "other"):
         request = request._replace(printed=() if file else tuple(map(named, paths)))
         return _read(arguments, request._replace(path=path, file=file)) if path else request
-    if _EDIT_TOOL.search(tool):
+    if role == "edit":
         by_line = verb == "insert" or any(key in arguments for key in (*_START_KEYS, "line_number"))
         request = request._replace(action=Action.EDIT, path=path, file=file, edits_by_line=by_line)
         changes = tuple(_changes(tool, arguments, request, named)) or map(Change, map(named, paths))
         return request._replace(changes=tuple(changes), writes=True)
-    command = _command(arguments)
-    return command_request(request._replace(command=command), folder, since) if command else request
+    command = "" if role == "other" else _command(arguments)
+    if role == "shell" and not command:
+        command = max((text for key, text in texts if key != "description"), key=len, default="")
+    if command:
+        return command_request(request._replace(command=command), folder, since)
+    return request._replace(opened=tuple(paths))
+
+
+def _role_by_name(tool: str, request: Request, *, names_file: bool) -> Role | None:
+    is_patch = any(text.startswith(("*** ", "diff ", "--- ")) for _, text in request.texts)
+    if names.edits(tool, names_file=names_file or is_patch):
+        return "edit"
+    return "read" if names_file and names.reads(tool) else None
 
 
 def _read(arguments: Mapping[str, Any], request: Request) -> Request:
@@ -151,7 +190,7 @@ def _edit(tool: str, step: Mapping[str, Any]) -> Edit | None:
         )
     in_part = any(step.get(key) for key in ("append", "offset", "line_number", *_START_KEYS))
     in_part = in_part or step.get("mode") not in (None, "w", "overwrite", "rewrite")
-    is_write = content is not None and _WRITE_TOOL.search(verb or tool) and not in_part
+    is_write = content is not None and names.writes_whole(verb or tool) and not in_part
     return Rewrite(content or "") if is_write else None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Callable
 
+from distil.conversation.calls import powershell
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
 from distil.conversation.calls.request import Action, Change, Request, Rewrite, Scripted
@@ -17,7 +18,7 @@ _OURS = regex(r"(?:^|&& |; |/)distil (?:expand|view|skeleton)\b")
 _LINE_EDIT = regex(r"(?:edit|insert) \d+")  # SWE-agent's, as `open` and `goto` are
 _WHOLE = ("cat", "nl", "bat", "type")
 _PRINTERS = (*_WHOLE, "sed", "head", "tail", "less", "more", "open", "goto")
-_FILTERS = ("awk", "sort", "uniq", "cut", "tac", "jq", "diff", "distil", "Get-Content")
+_FILTERS = ("awk", "sort", "uniq", "cut", "tac", "jq", "diff", "distil")
 _SHOWERS = frozenset((*_PRINTERS, *_FILTERS))
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "Select-String", "yq")  # a pattern comes first
 _RECODERS = ("base64", "xxd", "od", "hexdump", "strings", "tr", "rev", "paste", "column", "xargs")
@@ -50,6 +51,8 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
         )
     pipelines, folder = parse(line, workdir)
     commands = [command for stages in pipelines for command in stages]
+    for command in commands:
+        powershell.translate(command)
     named = [partial(FileName.of, folder=command.folder, since=since) for command in commands]
     changes = tuple(change for pair in zip(commands, named) for change in _changes(*pair))
     every = list(_with_inner(commands))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from distil.conversation.calls import interpret
+from distil.conversation.calls import Known, interpret
 from distil.conversation.calls.request import Request
 from distil.conversation.events import Call, Caller, Result
 
@@ -15,10 +15,12 @@ class Asked(NamedTuple):
     request: Request = Request()
     caller: Caller = Caller.MODEL
     since: str = ""  # the folder of the last `cd` before it
+    is_known: bool = True  # if not, only its result was given
 
 
 class Pairing:
-    def __init__(self) -> None:
+    def __init__(self, known: Known) -> None:
+        self._known = known
         self.count = 0
         self._folder = ""
         self._waiting: dict[str, list[Asked]] = {}  # by id, which parallel calls may share
@@ -32,7 +34,7 @@ class Pairing:
         if earlier and earlier.since == self._folder:
             request = earlier.request
         else:
-            request = interpret(call.tool, call.arguments, self._folder)
+            request = interpret(call.tool, call.arguments, self._folder, self._known)
         asked = Asked(self.count, str(call.tool), request, call.caller, self._folder)
         self._folder = request.folder or self._folder
         if self._turn_ended:  # an id that comes back in a later turn is a new call's
@@ -48,7 +50,7 @@ class Pairing:
         is_first = not result.block and bool(self._waiting.get(key))
         if is_first:
             self._answered[key] = self._waiting[key].pop(0)
-        return self._answered.get(key) or Asked(self.count), is_first
+        return self._answered.get(key) or Asked(self.count, is_known=False), is_first
 
     def passed_over(self, call: Asked) -> list[Asked]:
         """Calls before this one that no text has answered. Each is given once."""

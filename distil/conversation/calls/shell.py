@@ -15,6 +15,8 @@ _TOKEN = regex(
     re.DOTALL,
 )
 _QUOTING = regex(_QUOTED, re.DOTALL)
+_POWERSHELL = ("get-content", "gc", "type")  # to which a backslash is no escape
+_WINDOWS_PATH = regex(r"[\w.:\\-]+")
 _PREFIX = regex(r"\w+=.*|sudo|time|then|do|else|\{", re.DOTALL)
 
 
@@ -50,7 +52,10 @@ def parse(line: str, folder: str = "") -> tuple[list[list[Command]], str]:
     while token := _TOKEN.match(line, position):
         position, command = token.end(), stages[-1]
         if word := token["word"]:
-            word = word if word.isalnum() else _QUOTING.sub(_unquoted, word)
+            is_bare = word.isalnum() or (
+                command.name.lower() in _POWERSHELL and _WINDOWS_PATH.fullmatch(word)
+            )
+            word = word if is_bare else _QUOTING.sub(_unquoted, word)
             if redirect in ("<<", "<<-"):
                 awaiting.append((command, word))
             elif redirect:

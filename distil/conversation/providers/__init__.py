@@ -1,12 +1,13 @@
-"""One reader for each provider's messages. They share only turns of plain text."""
+"""One reader for each provider's or framework's messages. They share only turns of plain text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from distil.conversation.events import Call, Landmark, Matter, Other, Part, Said
-from distil.conversation.providers import anthropic, bedrock, gemini, openai
+from distil.conversation.providers import anthropic, bedrock, gemini, langchain, openai, pydantic_ai
+from distil.conversation.providers.contents import with_text
 from distil.conversation.providers.fields import (
     TEXT_TYPES,
     Found,
@@ -19,16 +20,16 @@ from distil.conversation.providers.fields import (
 
 
 class Format:
-    """How messages are read and changed. This is for the providers'; a framework has a subclass."""
-
-    is_json = True  # a message that is stored as JSON is as good as it was
+    """How messages are read and changed. An agent that speaks plain text has a subclass."""
 
     def read(self, messages: Sequence[Any]) -> Iterator[Found]:
         """Each part, and where it is. Every message has one at least."""
         unanswered: gemini.Unanswered = {}
         for index, message in enumerate(messages):
             role = field(message, "role")
-            if role in ("system", "developer"):
+            if type(message) is not dict and (read := _framework_reader(message)):
+                yield from read(message, index)
+            elif role in ("system", "developer"):
                 yield Other(Matter.INSTRUCTIONS, field(message, "content")), (index,)
             elif (
                 role is None
@@ -45,37 +46,33 @@ class Format:
 
     def put(self, message: Any, given: Found, new: Part) -> Any:
         """A copy of the message with a part's text, or a call's arguments, replaced."""
-        old, (_, *keys) = given
-        place = tuple(keys)
+        place = given[1][1:]
         if isinstance(new, Call):
             was = value_at(message, place)
             is_model = hasattr(was, "model_validate")
-            return replaced(
-                message, place, was.model_validate(new.arguments) if is_model else new.arguments
-            )
+            arguments = was.model_validate(new.arguments) if is_model else new.arguments
+            message = replaced(message, place, arguments)
+            return langchain.respelled(message, new) if langchain.is_message(message) else message
         assert not isinstance(new, Landmark)
         text = new.value if isinstance(new, Other) else new.text
         if not place:  # an item of Responses, among which a message may stand anywhere
             return {"role": "assistant", "content": text}
-        is_block = isinstance(old, Other) and isinstance(place[-1], int)
-        return replaced(
-            message, place, _text_block(value_at(message, place), text) if is_block else text
-        )
+        if pydantic_ai.is_message(message):
+            return replaced(message, place, text)
+        return with_text(message, place, text)
+
+    def is_json(self, messages: Sequence[Any]) -> bool:
+        """Whether a message that is stored as JSON is as good as it was."""
+        return not any(map(_framework_reader, messages))
 
 
 PROVIDERS = Format()
 
 
-def _text_block(block: Any, text: str) -> dict[str, Any]:
-    """To stand where that block stood."""
-    kind = field(block, "type")
-    typed = (
-        {"type": "input_text" if kind.startswith("input_") else "text"}
-        if isinstance(kind, str)
-        else {}
-    )
-    marker = field(block, "cache_control")
-    return {**typed, "text": text, **({"cache_control": marker} if marker else {})}
+def _framework_reader(message: Any) -> Callable[[Any, int], Iterator[Found]] | None:
+    if langchain.is_message(message):
+        return langchain.read_message
+    return pydantic_ai.read_message if pydantic_ai.is_message(message) else None
 
 
 def _turn(
@@ -93,7 +90,7 @@ def _turn(
             elif text:
                 yield Said(text, by_user), (*here, "text")
         elif kind is not None:
-            yield from anthropic.read_block(block, kind, here, matter)
+            yield from anthropic.read_block(content, here, matter)
         elif not field(block, "cachePoint"):  # which callers move
             found = [*bedrock.read_block(block, here), *gemini.read_part(block, here, unanswered)]
             yield from found or [(Other(matter, block), here)]

@@ -2,36 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from distil.conversation.events import Call, Landmark, Matter, Other
+from distil.conversation.events import Call, Caller, Landmark, Matter, Other
+from distil.conversation.providers.contents import contents_at, results
 from distil.conversation.providers.fields import (
     Found,
     Place,
     caller_of,
-    contents_at,
     field,
     has_failed,
-    results,
 )
 
+_THINKING = ("thinking", "redacted_thinking")
 
-def read_block(block: Any, kind: object, place: Place, matter: Matter) -> Iterator[Found]:
-    """`matter` says whose a block of any other kind is."""
-    if kind == "tool_use":
+
+def read_block(blocks: Sequence[Any], place: Place, matter: Matter) -> Iterator[Found]:
+    """The block at a place. `matter` says whose a block of any other kind is."""
+    block = blocks[int(place[-1])]
+    kind = field(block, "type")
+    if kind in ("tool_use", "mcp_tool_use"):
         call = Call(
             field(block, "id"), field(block, "name"), field(block, "input"), caller_of(block)
         )
         yield call, (*place, "input")
-    elif kind == "tool_result":
-        contents = contents_at(block, "content", place)
-        yield from results(field(block, "tool_use_id"), contents, place, failed=has_failed(block))
-    elif kind in ("thinking", "redacted_thinking"):
+    elif kind in ("tool_result", "mcp_tool_result"):
+        call_id, contents = field(block, "tool_use_id"), contents_at(block, "content", place)
+        # The model may already have thought about it, under a signature that covers it.
+        later = blocks[int(place[-1]) :] if kind == "mcp_tool_result" else ()
+        caller = Caller.HOST if any(field(b, "type") in _THINKING for b in later) else Caller.MODEL
+        yield from results(call_id, contents, place, failed=has_failed(block), caller=caller)
+    elif kind in _THINKING:
         yield Other(Matter.BOUND_REASONING, block), place
     else:
         if kind == "compaction":
             yield Landmark.COMPACTION, place
-        elif kind in ("server_tool_use", "mcp_tool_use"):
+        elif kind == "server_tool_use":
             yield Landmark.OTHER_CALL, place
         yield Other(matter, block), place

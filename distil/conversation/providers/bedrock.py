@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from distil.conversation.events import Call, Matter, Other
-from distil.conversation.providers.fields import Found, Place, contents_at, field, results
+from distil.conversation.providers.contents import contents_at, results
+from distil.conversation.providers.fields import Found, Place, field
 
 
 def read_block(block: Any, place: Place) -> Iterator[Found]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import copy
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
+from functools import lru_cache
 from typing import Any, Union
 
-from distil.conversation.events import Caller, Matter, Other, Part, Result
+from distil.conversation.events import Caller, Part
 
 Place = tuple[Union[str, int], ...]  # the message's index, then the keys that lead to a value
 Found = tuple[Part, Place]
@@ -17,6 +18,16 @@ TEXT_TYPES = (None, "text", "input_text", "output_text")
 
 def field(value: Any, name: str) -> Any:
     return value.get(name) if isinstance(value, (dict, Mapping)) else getattr(value, name, None)
+
+
+def is_a(value: object, package: str, name: str) -> bool:
+    """Whether it is of a class of a package that need not be installed."""
+    return (package, name) in _classes_of(type(value))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=256)
+def _classes_of(kind: type) -> set[tuple[str, str]]:
+    return {(each.__module__.partition(".")[0], each.__name__) for each in kind.__mro__}
 
 
 def items(value: Any) -> Sequence[Any]:
@@ -31,39 +42,6 @@ def caller_of(holder: Any) -> Caller:
 
 def has_failed(holder: Any) -> bool:
     return bool(field(holder, "is_error")) or field(holder, "status") == "failed"
-
-
-def contents_at(holder: Any, key: str, place: Place) -> Iterator[tuple[Any, Place]]:
-    """A value, or the blocks of a list. Of a text block or a shell's output, the strings."""
-    content = field(holder, key)
-    if not isinstance(content, (list, tuple)):
-        yield from [] if content is None else [(content, (*place, key))]
-    for index, block in enumerate(items(content)):
-        keys = ("text", "stdout", "stderr") if field(block, "type") in TEXT_TYPES else ()
-        names = [name for name in keys if isinstance(field(block, name), str)]
-        yield from ((field(block, name), (*place, key, index, name)) for name in names)
-        if not names:
-            yield [block] if isinstance(block, str) else block, (*place, key, index)
-
-
-def results(
-    call_id: object,
-    contents: Iterable[tuple[Any, Place]],
-    holder: Place,
-    *,
-    failed: bool = False,
-    caller: Caller = Caller.MODEL,
-) -> Iterator[Found]:
-    texts, is_empty = 0, True
-    for value, place in contents:
-        is_text, is_empty = isinstance(value, str), False
-        part = (
-            Result(call_id, value, failed, texts, caller) if is_text else Other(Matter.TOOLS, value)
-        )
-        yield part, place
-        texts += is_text
-    if is_empty:
-        yield Other(Matter.TOOLS), holder
 
 
 def value_at(value: Any, place: Place) -> Any:

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import chain
 from typing import Any
 
 from distil.conversation.events import Call, Matter, Other
-from distil.conversation.providers.fields import Found, Place, contents_at, field, results
+from distil.conversation.providers.contents import (
+    FEWEST_FRAGMENTS,
+    Content,
+    contents_at,
+    is_plain,
+    results,
+    spelled_out,
+)
+from distil.conversation.providers.fields import Found, Place, field, items
+
+_MOST_FIELDS = 12  # a response with more is itself the data
+_MEDIA = ("image", "audio", "resource")
 
 Unanswered = dict[str, list[object]]  # by tool; Gemini may pair calls by name and order alone
 
@@ -28,19 +38,33 @@ def read_part(part: Any, place: Place, unanswered: Unanswered) -> Iterator[Found
                 waiting.remove(call_id)
             response = field(result, "response")
             response = response if isinstance(response, Mapping) else {}
-            # In key order, which a round trip through JSON or protobuf need not keep.
-            here = (*place, key, "response")
-            contents = chain(*(_contents(response, name, here) for name in sorted(response)))
+            contents = _contents(response, (*place, key, "response"))
             yield from results(call_id, contents, place, failed="error" in response)
             if media := field(result, "parts"):
                 yield Other(Matter.TOOLS, media), place[:1]
 
 
-def _contents(response: Any, key: str, place: Place) -> list[tuple[Any, Place]]:
-    """A list with no text blocks is one value."""
-    found = list(contents_at(response, key, place))
-    has_text = any(isinstance(value, str) for value, _ in found)
-    return found if has_text or not found else [(response[key], (*place, key))]
+def _contents(response: Mapping[str, Any], place: Place) -> list[Content]:
+    if len(response) > _MOST_FIELDS and isinstance(text := spelled_out(response), str):
+        return [(text, place)]
+    # In key order, which a round trip through JSON or protobuf need not keep.
+    return [found for key in sorted(response) for found in _field_contents(response, key, place)]
+
+
+def _field_contents(response: Mapping[str, Any], key: str, place: Place) -> list[Content]:
+    """A list is one value, unless it is of blocks, as an MCP tool's is."""
+    value = response[key]
+    listed = items(value)
+    is_records = len(listed) >= FEWEST_FRAGMENTS and not all(map(_is_block, listed))
+    found = [] if is_records else list(contents_at(response, key, place))
+    if not listed or any(isinstance(text, str) for text, _ in found):
+        return found
+    has_media = any(field(item, "type") in _MEDIA for item in listed)
+    return [(value if has_media else spelled_out(value), (*place, key))]
+
+
+def _is_block(item: Any) -> bool:
+    return is_plain(item) or field(item, "type") in _MEDIA
 
 
 def read_signature(part: Any, place: Place) -> Iterator[Found]:

@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from distil.conversation.events import Call, Caller, Landmark, Matter, Other, Result
+from distil.conversation.providers.contents import contents_at, results
 from distil.conversation.providers.fields import (
     Found,
     Place,
     caller_of,
-    contents_at,
     field,
     has_failed,
     items,
-    results,
 )
 
 _CALL_ITEMS = {

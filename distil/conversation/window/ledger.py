@@ -12,7 +12,7 @@ import xxhash
 from distil import markers
 from distil.conversation.events import Call, Landmark, Other, Part, Result, Said
 from distil.conversation.given import Given
-from distil.conversation.providers import PROVIDERS
+from distil.conversation.providers import Format
 from distil.conversation.providers.fields import as_json, replaced, value_at
 from distil.conversation.records import Records
 from distil.conversation.window.compaction import Changes
@@ -74,10 +74,10 @@ def read_plan(record: bytes, items: Sequence[Item]) -> tuple[Changes, list[str]]
     return changes, keys
 
 
-def undo_record(messages: Sequence[Any], changes: Changes) -> bytes:
+def undo_record(messages: Sequence[Any], form: Format, changes: Changes) -> bytes:
     """The values that the changes remove or replace, and no others, each with its place."""
     messages = messages[Given(messages).opening :]
-    found = Given(messages).found
+    found = Given(messages, form).found
     removed: list[list[object]] = []
     for message, group in groupby(range(len(found)), lambda index: found[index][1][0]):
         indexes = list(group)
@@ -100,11 +100,13 @@ def _storable(reasoning: Other, block: object) -> object:
     return {} if holds_credentials(reasoning.content) else block
 
 
-def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list[Any]:
+def restore(messages: Sequence[Any], form: Format, archive: Archive, records: Records) -> list[Any]:
     opening = Given(messages).opening
     restored = list(messages[opening:])
     undone: set[bytes] = set()
-    while record := next((r for r in _undo_records(restored, archive) if r not in undone), None):
+    while record := next(
+        (r for r in _undo_records(restored, form, archive) if r not in undone), None
+    ):
         undone.add(record)
         removed, edited = json.loads(record)
         for (*holder, index), value in removed:
@@ -112,7 +114,7 @@ def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list
             restored = replaced(restored, tuple(holder), [*was[:index], value, *was[index:]])
         for place, value in edited:
             restored = replaced(restored, tuple(place), value)
-    for part, place in PROVIDERS.read(restored[:]):
+    for part, place in form.read(restored[:]):
         if isinstance(part, Result) and markers.COMPACTED.match(part.text):
             raise UnknownHandleError(f"this store cannot undo {part.text[:60]!r}")
         if isinstance(part, Result) and (view := records.view(part.text)):
@@ -121,10 +123,10 @@ def restore(messages: Sequence[Any], archive: Archive, records: Records) -> list
     return [*messages[:opening], *restored]
 
 
-def _undo_records(messages: Sequence[Any], archive: Archive) -> Iterator[bytes]:
+def _undo_records(messages: Sequence[Any], form: Format, archive: Archive) -> Iterator[bytes]:
     """The latest first."""
     trail, keys = Trail(), []
-    for part, place in Given(messages).found:
+    for part, place in Given(messages, form).found:
         trail.add(part)
         keys.append(trail.key(undo_topic(int(place[0]))))
     return filter(None, map(archive.store.get, reversed(keys)))

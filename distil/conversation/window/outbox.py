@@ -45,8 +45,11 @@ class Outbox:
     def checkpoint(self, given: Given) -> Callable[[], None]:
         """A way back to how it is now."""
         items, dropped, done = self.items[:], self._dropped[:], len(self.taken)
+        digests, unreported = len(self.history.digests), len(self.history.unreported)
 
         def go_back() -> None:
+            del self.history.digests[digests:]
+            self.history.unreported.go_back(unreported)
             self.items, self._dropped, self.batch = items, dropped, None
             del self.taken[done:]
             self._start_history(given)
@@ -125,9 +128,11 @@ class Outbox:
         self.last_message = sent.message_of(-1) - sent.opening if items else 0
         self.history.begin(self.batch)
         for index, (item, part) in enumerate(zip(items, sent.parts)):
+            if isinstance(part, Call) and part != item.part:  # it was in words that are folded
+                item = item._replace(tokens=0, asked=None)
             item = item._replace(part=_unshared(part), opens_message=sent.opens_message(index))
             self._append(item)
-        self.history.digests, self.history.expansions = earlier.digests, earlier.expansions
+        self.history.take_accounts_of(earlier)
 
 
 def _unshared(part: Part) -> Part:

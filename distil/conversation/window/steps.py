@@ -97,6 +97,9 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
         and is_users(items[index].part) != is_users(items[index - 1].part)
         for index in group[1:]
     )
+    # A provider that runs a tool itself puts several steps in one message.
+    edges = (items[index] for index in (group.start, group.stop) if index < len(items))
+    shares_message |= not all(item.opens_message for item in edges)
     private = [index for index in step.own if _is_private(items[index], policy)]
     if any(items[index].asked for index in private):  # a block does not say which call it answers
         private += [index for index in step.own if is_of(items[index].part, Matter.TOOLS)]

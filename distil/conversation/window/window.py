@@ -13,9 +13,11 @@ from functools import lru_cache
 from typing import Any
 
 from distil.conversation.batch import Batch
+from distil.conversation.calls import as_mapping
 from distil.conversation.events import Call, Matter, Part, Result, is_of
 from distil.conversation.given import Given
 from distil.conversation.history import History
+from distil.conversation.in_shell import expansion_asked
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
 from distil.conversation.tools import NEEDS_CONVERSATION, Toolbox
@@ -52,6 +54,7 @@ class Window:
         self.size = size
         self._limit = size * (_BY_ESTIMATE if pipeline.count_tokens is estimate_tokens else 1)
         self._archive = pipeline.archive
+        self._accounts = pipeline.accounts
         self._count = pipeline.count_tokens
         self._count_again = lru_cache(maxsize=64)(self._count)  # instructions, on every turn
         self._policy = policy
@@ -135,6 +138,8 @@ class Window:
         call = next((c for c in calls if isinstance(c, Call) and c.id == part.call_id), None)
         if call is None or not (entries := self.entries()):
             return None
+        if asked := expansion_asked(as_mapping(call.arguments).get("command")):
+            return part._replace(text=self._tools.call("expand", asked, entries, in_shell=True))
         return part._replace(text=self._tools.call(call.tool, call.arguments, entries))
 
     def _tokens(self, given: Given) -> int:
@@ -157,17 +162,24 @@ class Window:
 
     def _settle(self, given: Given, *, is_last: bool) -> None:
         """Make a request fit, at a point where the caller could have sent one."""
+        if not self._is_recorded(given):
+            return
+        before, is_new = self._tokens(given), False
         try:
-            for rounds in range(_MOST_ROUNDS if self._is_recorded(given) else 0):
+            for rounds in range(_MOST_ROUNDS):
                 if self._repeat_compaction(given):
+                    is_new |= is_last
                     continue
                 if not (changes := self._changes(given, rounds, is_last=is_last)):
                     break
                 self._commit(given, changes)
+                is_new = True
         except StoreError as error:
             if is_last:
                 _log.warning("made no compaction: %s", error)
         self._shelf.discard()
+        if is_new:
+            self._accounts.compaction(before, self._tokens(given))
 
     @property
     def _plan_key(self) -> str:
@@ -213,10 +225,10 @@ class Window:
         topic = ledger.undo_topic(outbox.last_message)
         if self._has_record(topic):
             self._shelf.use([outbox.trail.key(topic)])
-        elif given.form.is_json:
+        elif given.form.is_json(before):
             # A view that referred to what went has changed too.
             remade = {n: now.part for (n, was), now in zip(stay, outbox.items) if now.part != was}
-            self._record(topic, ledger.undo_record(before, {**changes, **remade}))
+            self._record(topic, ledger.undo_record(before, given.form, {**changes, **remade}))
 
     def _adopt_entries(self) -> None:
         """Those that another process compacted are in use too."""

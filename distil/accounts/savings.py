@@ -1,4 +1,4 @@
-"""A conversation's accounts."""
+"""The totals of a conversation, or of a `Distiller`."""
 
 from __future__ import annotations
 

@@ -1,0 +1,76 @@
+"""The conversations that a `Distiller` keeps in memory. Any other is rebuilt from the store."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from distil.conversation.conversation import Conversation
+from distil.conversation.events import Call, Said
+from distil.conversation.given import Given
+
+_LONGEST_IDLE = 1800  # seconds
+
+_Key = tuple[int, str]  # of its first words, and its latest call
+
+
+@dataclass(eq=False)
+class _Live:
+    conversation: Conversation
+    key: _Key
+    size: int
+    used: float
+
+
+class Pool:
+    def __init__(self, most_bytes: float) -> None:
+        self._most_bytes = most_bytes
+        self._by_key: dict[_Key, dict[_Live, None]] = {}
+        self._by_age: dict[_Live, None] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def take(self, given: Given, fits: Callable[[Conversation], bool]) -> Conversation | None:
+        """Taking it out keeps two callers from ever sharing its state."""
+        with self._lock:
+            for key in _keys(given):
+                for live in self._by_key.get(key, ()):
+                    if fits(live.conversation):
+                        self._remove(live)
+                        return live.conversation
+        return None
+
+    def put(self, conversation: Conversation, given: Given) -> None:
+        live = _Live(conversation, next(_keys(given)), conversation.memory, time.monotonic())
+        with self._lock:
+            while self._by_age and next(iter(self._by_age)).used < live.used - _LONGEST_IDLE:
+                self._remove(next(iter(self._by_age)))
+            # At random: where conversations take turns, the oldest is the very next to be needed.
+            while self._by_age and self._size + live.size > self._most_bytes:
+                index = int.from_bytes(os.urandom(4), "big") % len(self._by_age)
+                self._remove(next(islice(self._by_age, index, None)))
+            self._by_key.setdefault(live.key, {})[live] = None
+            self._by_age[live] = None
+            self._size += live.size
+
+    def _remove(self, live: _Live) -> None:
+        del self._by_age[live], self._by_key[live.key][live]
+        if not self._by_key[live.key]:
+            del self._by_key[live.key]
+        self._size -= live.size
+
+
+def _keys(given: Given) -> Iterator[_Key]:
+    """Those that the history has had, the latest first."""
+    opening = hash(next((event.text for event in given.events if isinstance(event, Said)), ""))
+    ids = (str(event.id) for event in reversed(given.events) if isinstance(event, Call))
+    seen = set()
+    for call_id in ids:
+        if call_id not in seen:
+            seen.add(call_id)
+            yield opening, call_id
+    yield opening, ""

@@ -1,0 +1,104 @@
+"""Anthropic's SDK and its tool runner: `client, tools = with_distil(client, tools)`."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, TypeVar
+
+from distil.conversation.providers.fields import field, items
+from distil.distiller import Distiller
+from distil.errors import MissingExtraError
+from distil.integrations.integration import Integration
+
+try:
+    from anthropic import Anthropic, APIRequest, AsyncAnthropic, Middleware
+    from anthropic.lib.tools import BetaAsyncBuiltinFunctionTool, BetaBuiltinFunctionTool, ToolError
+except ImportError as error:
+    raise MissingExtraError("anthropic") from error
+
+_Client = TypeVar("_Client", Anthropic, AsyncAnthropic)
+
+
+def with_distil(
+    client: _Client,
+    tools: Iterable[Any],
+    distiller: Distiller | None = None,
+    *,
+    window: int | None = None,
+    guard: bool = True,
+) -> tuple[_Client, list[Any]]:
+    """A copy of the client that digests, and the tools with ours beside them.
+
+    The client's last `middleware` has the `savings`.
+    """
+    digest = _Digest(distiller, window=window, guard=guard)
+    twin = client.copy(middleware=[*client.middleware, digest])
+    _without_threads(twin.beta.messages)
+    return twin, digest.equipped(tools, is_async=isinstance(client, AsyncAnthropic))
+
+
+def _without_threads(messages: Any) -> None:
+    """The runner would leave the history on the server, where it cannot be read or compacted."""
+    messages.tool_runner = partial(messages.tool_runner, thread=False)
+
+
+class _Digest(Integration, Middleware):
+    def handle(self, request: APIRequest, call_next: Any) -> Any:
+        if body := self._body_of(request):
+            sent = self.to_send(body["messages"], body.get("system"))
+            request = request.copy(body={**body, "messages": sent})
+        return call_next(request)
+
+    async def handle_async(self, request: APIRequest, call_next: Any) -> Any:
+        if body := self._body_of(request):
+            sent = await self.ato_send(body["messages"], body.get("system"))
+            request = request.copy(body={**body, "messages": sent})
+        return await call_next(request)
+
+    def _body_of(self, request: APIRequest) -> Any:
+        """If it has the whole history, and the model can expand it."""
+        ours = self.distiller.tools("mcp")[0]["description"]
+        tools = items(field(request.json, "tools"))
+        can_expand = any(field(tool, "description") == ours for tool in tools)
+        is_whole = field(request.json, "messages") and not field(request.json, "thread")
+        return request.json if can_expand and is_whole else None
+
+    def equipped(self, tools: Iterable[Any], *, is_async: bool) -> list[Any]:
+        guarded = [self._guarded(tool) for tool in tools]
+        ours = _AsyncTool if is_async else _Tool
+        definitions = self.definitions("anthropic", [field(tool, "name") for tool in guarded])
+        return [*guarded, *(ours(self.distiller, definition) for definition in definitions)]
+
+    def _guarded(self, tool: Any) -> Any:
+        if not hasattr(tool, "call") or not hasattr(tool, "name"):
+            return tool
+
+        def call(arguments: object) -> Any:
+            if message := self.refusal(tool.name, arguments):
+                raise ToolError(message)
+            return tool.call(arguments)
+
+        twin = copy.copy(tool)
+        twin.call = call
+        return twin
+
+
+class _Ours:
+    def __init__(self, distiller: Distiller, definition: dict[str, Any]) -> None:
+        self._distiller = distiller
+        self._definition = definition
+
+    def to_dict(self) -> Any:
+        return self._definition
+
+
+class _Tool(_Ours, BetaBuiltinFunctionTool):
+    def call(self, input: object) -> str:
+        return self._distiller.call_tool(self.name, input)
+
+
+class _AsyncTool(_Ours, BetaAsyncBuiltinFunctionTool):
+    async def call(self, input: object) -> str:
+        return await self._distiller.acall_tool(self.name, input)

@@ -1,0 +1,139 @@
+"""Fronts another MCP server on stdio.
+
+It relays lines of JSON-RPC, and reads only those about tools, so that everything else passes
+exactly as it is, in any version of the protocol.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import subprocess
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from distil.conversation.providers.fields import field, items
+from distil.conversation.providers.mcp import digested_blocks
+from distil.distiller import Distiller
+from distil.integrations.integration import Integration
+
+_GRACE = 2  # seconds for the server to end once its client has gone
+_READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
+
+Message = dict[str, Any]
+
+
+class Wrapper(Integration):
+    def __init__(self, distiller: Distiller, *, guard: bool = True) -> None:
+        super().__init__(distiller, guard=guard)
+        self._conversation = distiller.detached(f"mcp {os.urandom(8).hex()}")
+        self._pending: dict[str, Message] = {}  # the client's requests about tools, by id
+        self._server_tools: set[str] = set()
+        self._calls = 0
+
+    def own_reply(self, request: Message) -> Message | None:
+        """To a request that is not to reach the server."""
+        method, params = request.get("method"), request.get("params") or {}
+        if method == "notifications/cancelled":
+            self._pending.pop(repr(params.get("requestId")), None)
+        if method not in ("tools/list", "tools/call") or "id" not in request:
+            return None
+        name, arguments = params.get("name", ""), params.get("arguments")
+        if name in (tool["name"] for tool in self.definitions("mcp", self._server_tools)):
+            text = self.distiller.call_tool(name, arguments)
+            return _reply(request, text, failed=text.startswith("Error: "))
+        if name and (message := self.refusal(name, arguments)):
+            return _reply(request, message, failed=True)
+        self._pending[repr(request["id"])] = request
+        return None
+
+    def changed(self, response: Message) -> Message | None:
+        """What to send in place of the server's message, if anything."""
+        request = (
+            None if "method" in response else self._pending.pop(repr(response.get("id")), None)
+        )
+        result = response.get("result")
+        if request is None or not isinstance(result, dict):
+            return None
+        if request["method"] == "tools/list":
+            changes = self._with_ours(result)
+        else:
+            changes = {} if result.get("isError") else self._digested(request["params"], result)
+        return {**response, "result": {**result, **changes}} if changes else None
+
+    def _with_ours(self, page: Message) -> Message:
+        self._server_tools.update(field(tool, "name") for tool in items(page.get("tools")))
+        if page.get("nextCursor"):
+            return {}
+        ours = self.definitions("mcp", self._server_tools)
+        return {"tools": [*page["tools"], *({**tool, "annotations": _READ_ONLY} for tool in ours)]}
+
+    def _digested(self, params: Message, result: Message) -> Message:
+        self._calls += 1
+        call = params["name"], params.get("arguments"), str(self._calls)
+        content = digested_blocks(
+            result.get("content"), lambda text: self._conversation.digest(text, *call).text
+        )
+        return {} if content is result.get("content") else {"content": content}
+
+
+def _reply(request: Message, text: str, *, failed: bool) -> Message:
+    content = [{"type": "text", "text": text}]
+    result = {"content": content, "isError": failed, "resultType": "complete"}
+    return {"jsonrpc": "2.0", "id": request["id"], "result": result}
+
+
+def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: IO[bytes]) -> int:
+    """Until the server ends. Returns its status."""
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    to_server, from_server, writing = server.stdin, server.stdout, threading.Lock()
+    assert to_server and from_server
+
+    def to_client(line: bytes) -> None:
+        with writing:
+            writer.write(line)
+            writer.flush()
+
+    def from_client() -> None:
+        with suppress(OSError), to_server:
+            for line in reader:
+                if reply := _instead(line, wrapper.own_reply):
+                    to_client(reply)
+                else:
+                    to_server.write(line)
+                    to_server.flush()
+        _stop(server, wait_first=True)
+
+    threading.Thread(target=from_client, daemon=True).start()
+    try:
+        for line in from_server:
+            to_client(_instead(line, wrapper.changed) or line)
+    except BaseException:
+        _stop(server, wait_first=False)
+        raise
+    _stop(server, wait_first=True)
+    return server.returncode if server.returncode >= 0 else 128 - server.returncode
+
+
+def _instead(line: bytes, handle: Callable[[Message], Message | None]) -> bytes | None:
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    try:
+        other = handle(message) if isinstance(message, dict) else None
+        return json.dumps(other).encode() + b"\n" if other else None
+    except Exception:  # any fault of ours leaves the message as it is
+        logging.getLogger("distil").exception("passed a message through")
+        return None
+
+
+def _stop(server: subprocess.Popen[bytes], *, wait_first: bool) -> None:
+    for signal in (server.poll, server.terminate, server.kill)[not wait_first :]:
+        signal()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(_GRACE)
+            return

@@ -1,0 +1,15 @@
+import sys
+
+import smolagents
+from shop_tools import MODEL, TOOLS
+
+from distil.integrations.smolagents import with_distil
+
+model = smolagents.LiteLLMModel(f"anthropic/{MODEL}")
+agent = getattr(smolagents, sys.argv[1])(
+    list(map(smolagents.tool, TOOLS)), model, verbosity_level=-1
+)
+integration = with_distil(agent)
+agent.run("Go.")
+assert "step_3_1" in agent.memory.steps[1].observations
+print(integration.savings.net)
