@@ -15,7 +15,8 @@ from distil.code.languages import LANGUAGES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(
-    r"(?:<!-- (not run|needs \w+) -->\n)?```python\n(.*?)```\n(?:\n```text\n(.*?)```\n)?", re.DOTALL
+    r"(?:<!-- (not run|needs [\w.]+) -->\n)?```python\n(.*?)```\n(?:\n```text\n(.*?)```\n)?",
+    re.DOTALL,
 )
 
 

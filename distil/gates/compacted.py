@@ -84,7 +84,8 @@ def validate_compacted(report: Report, trial: Trial, history: History) -> None:
         if entry := _ENTRY.match(result.text):
             holder: Any = reduce(getitem, result.path[:-1], bare)  # type: ignore[arg-type]
             holder[result.path[-1]] = entry[0]
-    for number, (result, reading) in enumerate(zip(results_of(bare), read_all(bare)), 1):
+    readings = read_all(bare, distiller.policy.role_of)
+    for number, (result, reading) in enumerate(zip(results_of(bare), readings), 1):
         handle = _HANDLE.match(result.text)
         if handle and reading.references and result.text not in originals:
             name = f"{history.name}, compacted, result {number}"

@@ -59,7 +59,7 @@ def check_history(report: Report, distiller: Distiller, history: History) -> Non
         problem = "something other than the text of a tool result changed"
     report.check("message shape", history.name, problem)
     pairs = history_pairs(history, sent)
-    for index, (pair, reading) in enumerate(zip(pairs, read_all(sent))):
+    for index, (pair, reading) in enumerate(zip(pairs, read_all(sent, distiller.policy.role_of))):
         _check_view(report, distiller, pair, reading, pairs[:index])
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Optional
 
 from distil.gates.reader.actions import Action, action_of
@@ -23,6 +23,7 @@ _FAILED = re.compile(
 )
 _HIT = re.compile(r"([^\s:]+):(\d+):(.*)")
 
+_Roles = Callable[[str], Optional[str]]
 _Source = list[Optional[Line]]  # None where the model has nothing
 
 
@@ -44,12 +45,12 @@ class Reading(NamedTuple):
     current: set[int]  # the lines of that copy that nothing has outdated
 
 
-def read_all(messages: Sequence[Any]) -> Iterator[Reading]:
+def read_all(messages: Sequence[Any], role_of: _Roles = lambda tool: None) -> Iterator[Reading]:
     """A reading of each tool result."""
-    reader = _Reader()
+    reader = _Reader(role_of)
     for step in steps_of(messages):
         if isinstance(step, Compaction):
-            reader = _Reader()
+            reader = _Reader(role_of)
         elif isinstance(step, Call):
             reader.calls[step.number] = reader.calls.get(step.number, step)
         elif isinstance(step, Result):
@@ -57,7 +58,8 @@ def read_all(messages: Sequence[Any]) -> Iterator[Reading]:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, role_of: _Roles) -> None:
+        self._role_of = role_of
         self.calls: dict[int, Call] = {}
         self._files = Files()
         self._results: dict[int, _Source] = {}  # by the number of the call
@@ -71,7 +73,7 @@ class _Reader:
             return Reading(
                 list(self._resolve(page, None, {}, had)), page.markers, False, {}, {}, set()
             )
-        action = action_of(call)
+        action = action_of(call, self._role_of(call.tool))
         page = page_of(result.text, action)
         path = page.path or action.path
         failed = result.failed or _FAILED.match(result.text) is not None

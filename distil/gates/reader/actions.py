@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, Union
 
 from distil.gates.transcript import Call, leaves
 
-_PATH_KEY = re.compile(r"(?:file_?|absolute_)?path|target_file|file(?:name)?", re.IGNORECASE)
+_PATH_KEY = re.compile(
+    r"(?:file|absolute|relative|notebook)?_?path|target_?file|file(?:name)?", re.IGNORECASE
+)
 _WORD = r"""(?:'[^']*'|"[^"]*"|[^\s;&|<>'"]+)"""
 _CD = re.compile(rf"\s*cd +({_WORD}) *(?:&&|;|\n)")
 _HEREDOC = re.compile(r"<<-? *(['\"]?)(\w+)\1([^\n]*)\n(.*?\n)??\2(?:\n|\Z)", re.DOTALL)
@@ -18,6 +20,7 @@ _PRINT = re.compile(
     rf"(?:cat(?: -n)?|nl -b ?a|less|more|type|head(?: -n ?\d+| -\d+)?|tail(?: -n)? ?\+?-?\d*"
     rf"|sed -n {_WORD}|open) +({_WORD})(?: \d+)?"
 )
+_GET_CONTENT = re.compile(rf"(?i)(?:get-content|gc)(?: +-(?:raw|\w*path|\w+ +\w+))* +({_WORD})")
 _FROM = re.compile(r"sed -n ['\"]?(\d+)[,p]|tail (?:-n ?)?\+(\d+)")
 _IN_PLACE = re.compile(rf"\bsed -i.* ({_WORD})$")
 
@@ -53,21 +56,31 @@ class Action(NamedTuple):
     changes: tuple[tuple[str | None, Change], ...] = ()
 
 
-def action_of(call: Call) -> Action:
-    given, tool = call.arguments, call.tool.lower()
+def action_of(call: Call, role: str | None = None) -> Action:
+    """`role` is what the user says of the tool, which the model knows from its description."""
+    given = call.arguments
+    tool = role or re.sub(r"[\W_]|(?<=[a-z])(?=[A-Z])", " ", call.tool.rpartition("__")[2]).lower()
     folder = _first(given, "workdir", "cwd", "working_directory", "dir_path") or ""
+    texts = [text for _, text in leaves(given)]
     paths = [text for place, text in leaves(given) if _PATH_KEY.fullmatch(str(place[-1]))]
+    if role in ("read", "edit") and not paths:
+        paths = [text for text in texts if re.fullmatch(r"\S*[./]\S+", text)]
     path = _joined(folder, paths[0]) if paths else None
     verb = str(given.get("command") or given.get("type")) if path else ""
-    if verb == "view" or (path and re.search("read|view|open|cat$|get_file|show_file", tool)):
+    if role == "other":
+        return Action()
+    if verb == "view" or (
+        path and re.search(r"\b(?:read|view|open|cat\b|(?:get|show) ?file)", tool)
+    ):
         ends = re.findall(r"-?\d+", str(given.get("view_range") or ""))
         start = ends[0] if ends else _first(given, "start_line", "startLine", "start", "from_line")
         is_counted = not (given.get("offset") or given.get("tail"))
         ranged = any(isinstance(value, (int, list)) and value for value in given.values())
         return Action(path, int(start or 1) if is_counted else None, not (ranged or ends))
-    if re.search("edit|write|replace|patch|create|insert", tool):
+    if re.search(r"edit(?:or)?\b|write|replace|\bpatch|create|insert|(?:save|update) .*file", tool):
         return Action(path, changes=tuple(_edits(given, verb, path, folder)))
     command = _first(given, "command", "cmd", "commands")
+    command = command or (max(texts, key=len, default=None) if role == "shell" else None)
     if isinstance(command, list):
         is_script = len(command) == 3 and str(command[1]).startswith("-")
         command = command[2] if is_script else ("\n" if "commands" in given else " ").join(command)
@@ -150,6 +163,12 @@ def _shell(command: str, folder: str) -> Action:
 
 
 def _print(statement: str, folder: str) -> Action | None:
+    if printed := _GET_CONTENT.match(statement):
+        skipped = re.search(r"(?i)-skip (\d+)", statement)
+        is_counted = not re.search(r"(?i)-(?:tail|last) ", statement)
+        start = 1 + int(skipped[1] if skipped else 0) if is_counted else None
+        is_whole = not re.search(r"(?i)-(?:skip|tail|last|first|head|totalcount) ", statement)
+        return Action(_joined(folder, printed[1]), start, is_whole, has_no_gutter=True)
     stages = [stage.strip() for stage in re.sub(r" 2>\S+", "", statement).split("|")]
     source = _PRINT.fullmatch(stages[0])
     if source is None or not all(
