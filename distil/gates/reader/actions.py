@@ -166,9 +166,9 @@ def _print(statement: str, folder: str) -> Action | None:
     if printed := _GET_CONTENT.match(statement):
         skipped = re.search(r"(?i)-skip (\d+)", statement)
         is_counted = not re.search(r"(?i)-(?:tail|last) ", statement)
-        start = 1 + int(skipped[1] if skipped else 0) if is_counted else None
+        top = 1 + int(skipped[1] if skipped else 0) if is_counted else None
         is_whole = not re.search(r"(?i)-(?:skip|tail|last|first|head|totalcount) ", statement)
-        return Action(_joined(folder, printed[1]), start, is_whole, has_no_gutter=True)
+        return Action(_joined(folder, printed[1]), top, is_whole, has_no_gutter=True)
     stages = [stage.strip() for stage in re.sub(r" 2>\S+", "", statement).split("|")]
     source = _PRINT.fullmatch(stages[0])
     if source is None or not all(
