@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -24,7 +25,7 @@ def event(name: str, step: int, text: str = "") -> dict:
     return {
         "hook_event_name": name,
         "session_id": "one",
-        "prompt": f"Now look at step {step}.",
+        "transcript_path": "transcript.jsonl",
         "tool_name": "Bash",
         "tool_input": {"command": f"./report {step}"},
         "tool_use_id": str(step),
@@ -43,9 +44,14 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         store, times = Path(scratch, "store.db"), defaultdict(list)
         hook = ClaudeCode(distil.Distiller(store=distil.SQLiteStore(store)))
-        for step in range(STEPS):
-            hook.answer(event("UserPromptSubmit", step))
-            hook.answer(event("PostToolUse", step, inputs.text_of("log", 8000, step)))
+        os.chdir(scratch)
+        logs = [inputs.text_of("log", 8000, step) for step in range(STEPS)]
+        turns = ["Look into it.", *([{"tool_use_id": "1", "content": log}] for log in logs)]
+        entries = ({"type": "user", "message": {"role": "user", "content": c}} for c in turns)
+        spelled = (json.dumps(entry, separators=(",", ":")) for entry in entries)
+        Path("transcript.jsonl").write_text("\n".join(spelled))
+        for step, log in enumerate(logs):
+            hook.answer(event("PostToolUse", step, log))
         for step in range(STEPS, STEPS + ROUNDS):
             small, large = (inputs.text_of("log", size, step) for size in (2000, 25_000))
             times["distil digest, 2 KB"].append(milliseconds(store, ["digest"], small))

@@ -16,7 +16,6 @@ from distil.conversation.detached import Detached
 from distil.conversation.given import Given
 from distil.conversation.guard import check_call
 from distil.conversation.held import HeldHistories
-from distil.conversation.in_shell import expansion_asked
 from distil.conversation.policy import Policy
 from distil.conversation.pool import Pool
 from distil.conversation.providers import PROVIDERS, Format
@@ -202,8 +201,7 @@ class Distiller:
 
     def call_in_shell(self, command: str) -> str | None:
         """The answer to a command that is only `distil expand`; None for any other."""
-        asked = expansion_asked(command)
-        return None if asked is None else self._tools.call("expand", asked, in_shell=True)
+        return self._tools.call_in_shell(command)
 
     def check_call(self, tool: str, arguments: object, *, folder: str = "") -> str | None:
         """The write guard for any tool call: a message for the model if it must not run."""

@@ -18,6 +18,7 @@ settings.load_profile("quick")
 def scratch_home(tmp_path, monkeypatch):
     """No test touches the user's own store."""
     monkeypatch.setenv("DISTIL_STORE", str(tmp_path / "default.db"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / ".claude"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 

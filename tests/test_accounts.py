@@ -57,6 +57,18 @@ def test_workers_that_share_a_store_report_each_result_once(window):
     assert all(event.tokens_after < event.tokens_before for event in compactions)
 
 
+def test_a_history_that_is_trimmed_is_not_counted_again():
+    spelled = json.dumps(chat(*(shell(f"cat {n}", module(3, f"m{n}")) for n in range(12))))
+    history = json.loads(spelled.replace('"call_', '"call_Zk3Jq8VwXp2R'))
+    distiller = listening(events := [])
+    for end in range(3, len(history) + 1, 2):
+        distiller.digest_messages(history[max(1, end - 8) : end])
+    assert len(events) == 12
+    later = distil.Distiller(store=distiller.store)
+    later.digest_messages(history)
+    assert later.savings == distiller.savings
+
+
 def test_a_listener_that_fails_stops_nothing(caplog):
     distiller = distil.Distiller(store=distil.MemoryStore(), on_event=lambda event: 1 / 0)
     assert distiller.digest(TEXT).handle and "on_event failed" in caplog.text

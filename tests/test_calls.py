@@ -1,5 +1,7 @@
 """What a tool is taken to do, what a user can say of it, and the guard on its writes."""
 
+from pathlib import Path
+
 import pytest
 from samples import module, output, shell, views
 
@@ -77,6 +79,12 @@ def test_a_tool_has_a_budget_of_its_own_and_asking_again_wins(distiller, tool):
         ("Edit", {"file_path": "a.py", "old_string": "x", "new_string": BAD}, True),
         ("Edit", {"file_path": "a.py", "old_string": BAD, "new_string": BAD + "x"}, False),
         ("Write", {"file_path": "notes.md", "content": BAD + "More."}, False),
+        ("save_file", {"file_name": Path("a.py"), "contents": BAD}, True),
+        ("shell", {"command": ["cd x", f"cat > a.py <<'E'\n{BAD}E"]}, True),
+        ("shell", {"command": f"Set-Content a.py '{BAD}'"}, True),
+        ("Write", {"file_path": "a\0", "content": BAD}, True),
+        ("Edit", {"file_path": "u.psv", "old_string": "2|Bob|30", "new_string": "2|Bob|31"}, False),
+        ("Write", {"file_path": "new.md", "content": "See \u2026/docs/x.md\n"}, False),
         ("send_message", {"text": BAD}, False),
         ("bash", {"command": f"grep -F '{BAD}' a.py"}, False),
     ],

@@ -3,10 +3,12 @@
 To rewrite those outputs, set UPDATE_CASES=1.
 """
 
+import io
 import os
 import re
 import subprocess
 import sys
+from contextlib import redirect_stdout
 
 import pytest
 from samples import CORPUS, ROOT, read
@@ -21,7 +23,7 @@ EXAMPLE = re.compile(
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
+def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "corpus").symlink_to(CORPUS)
     text, scope = read(page), {}
@@ -31,8 +33,9 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
             continue
         if condition:
             pytest.importorskip(condition.removeprefix("needs "))
-        exec(code, scope)
-        printed = capsys.readouterr().out.rstrip("\n") + "\n"
+        with redirect_stdout(io.StringIO()) as output:
+            exec(code, scope)
+        printed = output.getvalue().rstrip("\n") + "\n"
         if shown is not None and os.environ.get("UPDATE_CASES"):
             updated = example[0][: example.start(3) - example.start()] + printed + "```\n"
             page.write_bytes(read(page).replace(example[0], updated).encode())

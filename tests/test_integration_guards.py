@@ -1,5 +1,6 @@
 """What each framework does beside digesting: the guard, a clash of names, handoffs and the like."""
 
+import asyncio
 import json
 import re
 
@@ -204,3 +205,16 @@ def test_openai_agents_guard_a_patch(distiller):
     twin, _ = with_distil(agents.Agent("coder", tools=[agents.ApplyPatchTool(editor=None)]))
     operation = agents.ApplyPatchOperation("create_file", "a.py", "+" + BAD["content"])
     assert twin.tools[0].editor.create_file(operation).output.startswith("Not written")
+
+
+def test_openai_agents_resume_a_saved_run_after_a_handoff():
+    second = openai_agent("second", [READ], [])
+    from agents import Runner, RunState, function_tool, handoff
+
+    from distil.integrations.openai_agents import with_distil
+
+    second.tools.append(function_tool(read_file, needs_approval=True))
+    first = openai_agent("first", [("transfer_to_second", {})], [], handoffs=[handoff(second)])
+    twin, config = with_distil(first)
+    saved = Runner.run_sync(twin, "Go.", run_config=config).to_state().to_json()
+    assert asyncio.run(RunState.from_json(twin, saved)).get_interruptions()

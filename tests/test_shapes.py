@@ -8,6 +8,7 @@ from samples import chat, module, shell, validated
 
 import distil
 from distil.conversation.given import Given
+from distil.conversation.providers.adk import Adk
 
 TEXT = module(40)
 ROWS = [{"id": n, "text": f"note {n}", "state": "paid"} for n in range(900)]
@@ -55,6 +56,7 @@ SHAPES = {
     "strings in a dict": gemini({"files": LINES}),
     "MCP blocks in a dict": gemini({"content": [text_block(json.dumps(row)) for row in ROWS]}),
     "json": bedrock({"json": {"rows": ROWS}}),
+    "many json blocks": bedrock(*({"json": row} for row in ROWS)),
     "a Bedrock document": bedrock({"document": {"name": "a", "source": {"text": TEXT * 3}}}),
     "many blocks": anthropic(*map(text_block, LINES), text_block("end", cache_control=MARKER)),
     "a document": anthropic({"type": "document", "title": "a", "source": DOCUMENT}),
@@ -152,6 +154,39 @@ def test_observations_are_digested_and_the_users_words_are_not():
         distil.Distiller(store=distiller.store, policy=distiller.policy).digest_messages(sent)
         == sent
     )
+
+
+def test_a_label_is_no_line_of_the_file():
+    distiller = fresh(observations="Observation:")
+    history = [
+        *in_text(shell("cat a.py", ""))[:-1],
+        {"role": "user", "content": f"Observation:\n{TEXT}"},
+    ]
+    sent = distiller.digest_messages(history)
+    assert "def step_3(order, rate): ...29-35" in sent[-1]["content"]
+    assert sent[-1]["content"].startswith("Observation:\n[") and distiller.restore(sent) == history
+
+
+def test_a_null_error_is_no_error(distiller):
+    sent = distiller.digest_messages(gemini({"error": None, **{row["text"]: row for row in ROWS}}))
+    assert list(sent[1]["parts"][0]["functionResponse"]["response"]) == ["output"]
+
+
+def test_a_response_that_is_kept_whole_has_its_calls_read(distiller):
+    kept = {"object": "response", **response(1, "read_file", path="a.py")}
+    result = {"type": "function_call_output", "call_id": "c1", "output": TEXT}
+    assert "python skeleton" in distiller.digest_messages([kept, result])[1]["output"]
+
+
+def test_what_adk_quotes_of_another_agent_is_digested_inside_its_frame(distiller):
+    fencing = pytest.importorskip("google.adk.flows.llm_flows.context._fencing")
+    texts = [
+        "[a] called tool `get` with parameters:\n" + fencing.quote_untrusted("{}"),
+        "[a] `get` tool returned result:\n" + fencing.quote_untrusted(str({"result": TEXT * 3})),
+    ]
+    sent = distiller.digest_format([{"role": "user", "parts": [{"text": t}]} for t in texts], Adk())
+    view = sent[1]["parts"][0]["text"]
+    assert ">>>\n[distil " in view and view.endswith(fencing.QUOTED_CONTENT_END)
 
 
 def test_observations_are_compacted():

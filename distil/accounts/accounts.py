@@ -15,6 +15,7 @@ from distil.values import TokenCounter
 # Counting can take longer than digesting, so the latest texts wait until someone asks.
 _MOST_WAITING = 1 << 22  # characters
 _MOST_HANDLES = 10_000
+_MOST_SEEN = 100_000  # requests
 
 Listener = Callable[[DistilEvent], object]
 
@@ -27,19 +28,34 @@ class Accounts:
         self._totals: Counter[str] = Counter()
         self._waiting: deque[tuple[Handled, DistilEvent]] = deque()  # each with a rough count
         self._waiting_size = 0
+        self._seen: OrderedDict[str, None] = OrderedDict()
         self._sources: OrderedDict[str | None, tuple[str, str]] = OrderedDict()
 
-    def note(self, handled: Sequence[Handled], *, opens_conversation: bool = False) -> bytes:
-        """Returns their tally, for the store."""
-        count = self._exactly if self._on_event else self._roughly
-        events = list(map(count, handled))
+    def note(self, handled: Sequence[Handled]) -> bytes:
+        """Add them up and tell the listener. Returns their tally, for the store."""
+        events = self.add_up(handled)
+        for event in events:
+            self._tell(event)
+        return tallies.tally(events)
+
+    def add_up(
+        self, handled: Sequence[Handled], *, opens_conversation: bool = False
+    ) -> list[DistilEvent]:
+        events = list(map(self._exactly if self._on_event else self._roughly, handled))
         with self._lock:
             self._totals["conversations"] += opens_conversation
             for each, event in zip(handled, events):
                 self._remember(each, event)
-        for event in events:
-            self._tell(event)
-        return tallies.tally(events)
+        return events
+
+    def count_seen(self, keys: Sequence[str]) -> int:
+        """How many of a history's results it has had before. From now on it has had them all."""
+        with self._lock:
+            seen = max((n for n, key in enumerate(keys, 1) if key in self._seen), default=0)
+            self._seen[keys[-1]] = None
+            if len(self._seen) > _MOST_SEEN:
+                self._seen.popitem(last=False)
+        return seen
 
     def expansion(self, handle: str | None, text: str) -> bytes:
         tool, kind = self._sources.get(handle, ("", ""))

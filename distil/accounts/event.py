@@ -49,6 +49,9 @@ class Handled(NamedTuple):
         reason = "a store or a parser failed" if outcome.fault else outcome.reason
         return cls("result", tool, outcome.kind, "whole", original, original, reason)
 
+    def instead_of(self, text: str) -> Handled:
+        return self._replace(before=text, after=text if self.rule == "whole" else self.after)
+
     def counted(self, before: int, after: int) -> DistilEvent:
         return DistilEvent(*self[:4], before, after, self.reason, self.handle)
 

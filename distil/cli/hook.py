@@ -7,9 +7,11 @@ import json
 import os
 import shlex
 import sys
+from pathlib import Path
 
 from distil.cli.console import distiller_for, write
 from distil.errors import UsageError
+from distil.integrations import claude_settings
 from distil.integrations.claude_code import ClaudeCode
 from distil.store.arguments import url_scheme
 
@@ -20,7 +22,9 @@ def claude_code(options: argparse.Namespace) -> int:
     if sys.stdin.isatty():
         raise UsageError("this reads a hook event; to set the hooks up, add --install")
     try:
-        hook = ClaudeCode(distiller_for(options), guard=not options.no_guard)
+        hook = ClaudeCode(
+            distiller_for(options), guard=not options.no_guard, beside_hooks=options.beside_hooks
+        )
         answer = json.dumps(hook.answer(json.load(sys.stdin.buffer)))
     except Exception as error:
         print(f"distil: left the result as it was: {error!r}", file=sys.stderr)
@@ -30,14 +34,9 @@ def claude_code(options: argparse.Namespace) -> int:
 
 
 def _change_settings(options: argparse.Namespace) -> int:
-    from pathlib import Path  # a hook call, which must start quickly, needs none of these
-
-    from distil.integrations import claude_settings
-
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-    path = Path(options.settings or f"{folder}/settings.json").expanduser()
+    path = Path(options.settings or claude_settings.users_file()).expanduser()
     if options.install:
-        distiller_for(options)  # a bad store is refused now, and not at every call
+        distiller_for(options).detached("").note("installed")  # so that a bad store fails now
         claude_settings.install(path, _command(options))
         print(f"added distil's hooks to {path}")
     elif claude_settings.uninstall(path):
@@ -57,4 +56,5 @@ def _command(options: argparse.Namespace) -> str:
         is_path = url_scheme(store) is None
         words.append(f"--store={os.path.abspath(os.path.expanduser(store)) if is_path else store}")
     words += [f"--namespace={options.namespace}"] * bool(options.namespace)
+    words += ["--beside-hooks"] * options.beside_hooks
     return shlex.join(words + ["--no-guard"] * options.no_guard)

@@ -78,9 +78,11 @@ def _text_commands(commands: _Commands) -> None:
     expand = commands.add("expand", "texts.expand", "print an original, or a part of it")
     expand.add_argument("handle", help="HANDLE, or HANDLE:12-27 for one fold")
     part = expand.add_mutually_exclusive_group()
-    part.add_argument("--lines", metavar="A-B", help="these lines")
-    part.add_argument("--symbol", metavar="NAME", help="one function or class")
-    part.add_argument("--grep", metavar="PATTERN", help="matching lines, with context")
+    part.add_argument("--lines", action="append", metavar="A-B", help="these lines")
+    part.add_argument("--symbol", action="append", metavar="NAME", help="one function or class")
+    part.add_argument(
+        "--grep", action="append", metavar="PATTERN", help="matching lines, with context"
+    )
 
     run = commands.add("run", "run.run", "run a command, digest its output, keep its status")
     _view_flags(run, level=False)
@@ -118,6 +120,7 @@ def _harness_commands(commands: _Commands) -> None:
     change.add_argument("--install", action="store_true", help="add the hooks to its settings")
     change.add_argument("--uninstall", action="store_true", help="take them out again")
     hook.add_argument("--settings", metavar="FILE", help="default: ~/.claude/settings.json")
+    hook.add_argument("--beside-hooks", action="store_true", help="no other hook changes results")
     for command in (mcp, hook):
         command.add_argument("--no-guard", action="store_true", help="let markers be written")
 

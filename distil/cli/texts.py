@@ -59,6 +59,8 @@ def _facts(result: Digest) -> dict[str, object]:
 
 
 def expand(options: argparse.Namespace) -> int:
-    part = {"lines": options.lines, "symbol": options.symbol, "grep": options.grep}
-    write(distiller_for(options).expand(options.handle, **part))
+    distiller = distiller_for(options)
+    names = ("lines", "symbol", "grep")
+    parts = [{name: value} for name in names for value in getattr(options, name) or ()]
+    write("".join(distiller.expand(options.handle, **part) for part in parts or [{}]))
     return 0

@@ -57,13 +57,17 @@ class Conversation:
         self, text: str, *, tool: str = "", arguments: object = None, failed: bool = False
     ) -> Digest:
         """The view of the next tool result. `failed` is the harness's error flag."""
-        check_text(text)
         with self._lock:
-            self._history.renew()
-            self._history.take(Call(None, tool, arguments))
-            digest = self._history.answer(Result(None, text, failed))
-            self._records.flush()
+            digest = self.answer(Call(None, tool, arguments), text, failed=failed)
             self.report()
+        return digest
+
+    def answer(self, call: Call, text: str, *, failed: bool = False) -> Digest:
+        check_text(text)
+        self._history.renew()
+        self._history.take(call._replace(id=None))
+        digest = self._history.answer(Result(None, text, failed))
+        self._records.flush()
         return digest
 
     def said(self, text: str, *, by_user: bool = True) -> None:
@@ -101,8 +105,9 @@ class Conversation:
     adigest_messages = in_thread(digest_messages)
     acall_tool = in_thread(call_tool)
 
-    def report(self) -> None:
-        self._current.unreported.report(self._pipeline.accounts, self._pipeline.archive.store)
+    def report(self, without_us: str | None = None) -> None:
+        pipeline = self._pipeline
+        self._current.unreported.report(pipeline.accounts, pipeline.archive.store, without_us)
 
     @property
     def memory(self) -> int:

@@ -7,22 +7,22 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from distil.conversation.calls import interpret
 from distil.conversation.conversation import Conversation, Shared
+from distil.conversation.events import Call
 from distil.conversation.policy import Policy
 from distil.core.archive import fingerprint, to_bytes
-from distil.credentials import holds_credentials
 from distil.values import Digest
 
-_LONGEST_TASK = 4000  # characters
-_MOST_STATES = 1 << 16
 
+class Cut(NamedTuple):
+    """Of a result that the harness would have cut short."""
 
-class State(NamedTuple):
-    compactions: int = 0
-    task: str = ""
+    preview: str  # that the model would have had
+    budget: int
 
 
 class Detached:
@@ -33,62 +33,42 @@ class Detached:
         self._policy = replace(policy, references=False)
         self._store = shared.pipeline.archive.store
         self._name = name
-        self._count = self._count_states()
-        stored = self._count and self._store.get(self._key(self._count - 1))
-        self._state = State(*json.loads(stored)) if stored else State()
+        self.task = ""
 
-    def said(self, words: str) -> None:
-        self._change(
-            self._state._replace(task="" if holds_credentials(words) else words[:_LONGEST_TASK])
-        )
+    def note(self, *fact: object) -> None:
+        self._store.add({self._key(*fact): b""}, sync=False)
+
+    def knows(self, *fact: object) -> bool:
+        return self._store.get(self._key(*fact)) is not None
 
     def forget(self) -> None:
-        self._change(self._state._replace(compactions=self._state.compactions + 1))
-
-    def note(self, fact: str) -> None:
-        self._store.add({self._key(fact): b""}, sync=False)
-
-    def knows(self, fact: str) -> bool:
-        return self._store.get(self._key(fact)) is not None
+        self.note("compaction", self._compactions())
 
     def digest(
-        self,
-        text: str,
-        tool: str,
-        arguments: object,
-        call_id: str,
-        *,
-        may_hide: bool = True,
-        budget: int | None = None,
-    ) -> Digest:
-        """A call that is repeated after a view hid part of its result gets all of it."""
-        call = interpret(tool, arguments).identity
-        withheld = self._key(self._state.compactions, call, text)
-        may_hide = may_hide and self._store.get(withheld) in (None, to_bytes(call_id))
-        policy = self._policy if may_hide else replace(self._policy, hide_nothing=True)
-        if budget:  # one that the user has set comes first
-            policy = replace(policy, tool_budgets={"*": policy.budget_of(tool) or budget})
-        conversation = Conversation(self._shared, policy, f"{self._name} {call_id}")
-        conversation.said(self._state.task)
-        digest = conversation.digest(text, tool=tool, arguments=arguments)
+        self, text: str, call: Call, *, may_hide: bool = True, cut: Cut | None = None
+    ) -> Digest | None:
+        """A call that is repeated after a view hid part of its result gets all of it.
+
+        None where that is more than the harness would take.
+        """
+        identity, call_id = interpret(call.tool, call.arguments).identity, to_bytes(str(call.id))
+        withheld, policy = self._key(self._compactions(), identity, text), self._policy
+        if not may_hide or self._store.get(withheld) not in (None, call_id):
+            if cut:
+                return None
+            policy = replace(policy, hide_nothing=True)
+        elif cut:
+            policy = replace(policy, tool_budgets={"*": policy.budget_of(call.tool) or cut.budget})
+        conversation = Conversation(self._shared, policy, f"{self._name} {call.id}")
+        conversation.said(self.task)
+        digest = conversation.answer(call, text)
+        conversation.report(cut.preview if cut else None)
         if digest.folds:
-            self._store.add({withheld: to_bytes(call_id)}, sync=False)
+            self._store.add({withheld: call_id}, sync=False)
         return digest
+
+    def _compactions(self) -> int:
+        return next(number for number in count() if not self.knows("compaction", number))
 
     def _key(self, *parts: object) -> str:
         return "detached:" + fingerprint(to_bytes(json.dumps([self._name, *parts])))
-
-    def _change(self, state: State) -> None:
-        """Entries are written once, so each state is a new one."""
-        while self._store.add({self._key(self._count): json.dumps(state).encode()}, sync=False):
-            self._count += 1
-        self._count, self._state = self._count + 1, state
-
-    def _count_states(self) -> int:
-        low, high = 0, _MOST_STATES
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (
-                (low, middle) if self._store.get(self._key(middle)) is None else (middle + 1, high)
-            )
-        return low

@@ -11,6 +11,7 @@ from itertools import chain
 from distil import markers
 from distil.conversation.calls import OLD_KEYS, Known, interpret, strings_in
 from distil.conversation.policy import Policy
+from distil.conversation.providers.fields import as_json
 from distil.errors import DistilError
 from distil.patterns import regex
 from distil.ranges import line_at
@@ -27,7 +28,8 @@ _BEFORE_LINE = regex(
 )
 _AFTER_LINE = regex(r"[ \t]*(?:[\r\n}),;]|\Z)| end\b")
 _RANGE_IN_SWIFT = regex(r"\b(?:let|case|where|if|guard)\b[^{]*[=:] $")
-_CONTENT_KEYS = ("content", "contents", "text", "code", "data", "body")
+_PROSE = (".md", ".rst", ".txt")
+_CONTENT_KEYS = ("content", "contents", "text", "code", "data", "body", "file_text")
 _OUR_NOTE = regex(r"[+\d]|as (?:\d|shown|you|last|in|above)")
 
 
@@ -38,12 +40,18 @@ def check_write(content: object, *, existing: str = "") -> str | None:
     """
     texts = [text for _, text in strings_in(content)]
     is_swift = any(text.endswith(".swift") for text in texts)
+    is_prose = any(text.endswith(_PROSE) and "\n" not in text for text in texts)
+    has_rows = any(
+        _FIRST_CELL.match(row[0]) for row in _GUTTER.finditer(existing)
+    )  # as in 2|Bob|30
     for text in texts:
         header = markers.HEADER.search(text)
         found = chain(
-            filter(None, [header]), _fold_markers(text, is_swift=is_swift), _gutters(text)
+            filter(None, [header]),
+            _fold_markers(text, is_swift=is_swift),
+            () if has_rows else _gutters(text),
         )
-        for match in chain(found, _FOLDER.finditer(text)):
+        for match in chain(found, () if is_prose else _FOLDER.finditer(text)):
             if match[0] not in existing:
                 line = text.count("\n", 0, match.start()) + 1
                 handle = f'handle="{header[1]}"' if header else "the result's handle"
@@ -58,7 +66,7 @@ def check_write(content: object, *, existing: str = "") -> str | None:
 
 def check_call(tool: str, arguments: object, policy: Policy, folder: str) -> str | None:
     """`check_write`, if the call writes. What its files or its old text hold is let through."""
-    request = interpret(tool, arguments, known=Known(policy.role_of))
+    request = interpret(tool, as_json(arguments), known=Known(policy.role_of))
     has_content = request.opened and any(key in _CONTENT_KEYS for key, _ in request.texts)
     if policy.role_of(tool) == "other" or not (request.writes or has_content):
         return None
@@ -67,7 +75,7 @@ def check_call(tool: str, arguments: object, policy: Policy, folder: str) -> str
         return None
     existing = [text for key, text in request.texts if key in OLD_KEYS]
     for path in [*(file.path for file in request.files), *request.opened]:
-        with suppress(DistilError):
+        with suppress(DistilError, ValueError):
             existing.append(decode(read_bytes(os.path.realpath(os.path.join(folder, path)), path)))
     return check_write(new, existing="\n".join(existing))
 

@@ -160,7 +160,7 @@ class History:
             self.digests.append(digest)
             if sent.outcome is not OUR_OWN and result.text == digest.original:
                 handled = Handled.result(call.tool, result.text, sent.outcome)
-                self.unreported.add(self._keys.so_far, handled)
+                self.unreported.add(self._keys.of_event(result), handled)
         self.memory += _BYTES_TO_AN_EVENT + _BYTES_TO_A_CHARACTER * len(digest.original)
         self._has_faulted |= digest.fault
         return sent, digest

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping
 
-from distil.conversation.calls.shell import parse
+from distil.conversation.calls.shell import Command, parse
 
 _FLAGS = ("--lines", "--symbol", "--grep")
 
@@ -19,24 +19,33 @@ def shell_prompt() -> str:
     )
 
 
-def expansion_asked(command: object) -> dict[str, str] | None:
-    """The expand tool's arguments, if the command does nothing but expand."""
+def expansions_asked(command: object) -> list[dict[str, str]]:
+    """The expand tool's arguments for each part, if the command does nothing but expand."""
     if not (isinstance(command, str) and "distil expand" in command):
-        return None
+        return []
     pipelines, folder = parse(command)
-    if [len(stages) for stages in pipelines] != [1] or folder:
-        return None
-    [[only]] = pipelines
-    if only.words[:2] != ["distil", "expand"] or set(only.redirects) - {"2>&"}:
-        return None
-    arguments, words = {}, iter(only.words[2:])
+    if folder or not all(len(stages) == 1 and _only_expands(stages[0]) for stages in pipelines):
+        return []
+    return [asked for [only] in pipelines for asked in _parts(only.words[2:])]
+
+
+def _only_expands(command: Command) -> bool:
+    is_shown = set(command.redirects.items()) <= {("2>&", "1"), ("2>", "/dev/null")}
+    return command.words[:2] == ["distil", "expand"] and is_shown
+
+
+def _parts(given: list[str]) -> list[dict[str, str]]:
+    handle: dict[str, str] = {}
+    parts, words = [], iter(given)
     for word in words:
         flag, equals, value = word.partition("=")
         if flag in _FLAGS:
-            arguments[flag[2:]] = value if equals else next(words, "")
+            parts.append({flag[2:]: value if equals else next(words, "")})
+        elif handle:
+            parts.append({"lines": word})
         else:
-            arguments.setdefault("handle", word)
-    return arguments
+            handle = {"handle": word}
+    return [{**handle, **part} for part in parts] or [handle]
 
 
 def spelled_for_shell(arguments: Mapping[str, str]) -> str:

@@ -11,12 +11,14 @@ from distil.conversation.events import Call, Result
 from distil.conversation.policy import Policy
 from distil.core.archive import fingerprint, to_bytes
 from distil.kinds.kind import Kind
+from distil.patterns import regex
 
 # Release 0.1 kept its records under these fields alone, spelled as below.
 _FIRST_FIELDS = (
     "exempt_tools", "exempt_paths", "force_tools", "force_paths", "budgets", "hide_nothing",
     "keep_line_numbers",
 )  # fmt: skip
+_RANDOM_ID = regex(r"[0-9A-Za-z]{12}")
 
 
 class Key(NamedTuple):
@@ -49,8 +51,10 @@ class Keys:
         self.extend(asked.request.identity)
         self.note(asked.caller.name)
 
-    @property
-    def so_far(self) -> str:
+    def of_event(self, result: Result) -> str:
+        """A provider's ids tell results apart even in a history that has been trimmed."""
+        if isinstance(result.call_id, str) and _RANDOM_ID.search(result.call_id):
+            return _hash(result.call_id, str(result.block))
         return _hash(self._chain, self._more)
 
     def of(self, result: Result, text: str, asked: Asked) -> Key:

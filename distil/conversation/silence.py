@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import logging
+from itertools import groupby, takewhile
 
-from distil.conversation.events import Matter, Other, Result, Said, is_of
+from distil.conversation.events import Matter, Other, Part, Result, Said, is_of
 from distil.conversation.given import Given
+from distil.conversation.providers.contents import SMALL_RESULT
 from distil.conversation.providers.fields import Found, field
 from distil.conversation.window.sizes import media_type
 
 _LONG_HISTORY = 6  # messages
 _MUCH_TEXT = 10_000  # characters
 _LARGE_RESULT = 4000
+_MANY_BLOCKS = 8
 _NO_RESULTS = (
     "a history of %d messages has no tool result that distil recognises, so nothing was digested."
     " If results come as the user's messages, set Policy(observations=...)"
@@ -25,13 +28,11 @@ class Silence:
 
     def check(self, given: Given, first_new: int) -> None:
         """`first_new` is the index of the first message that has not been checked."""
-        for part, place in reversed(given.all):
-            if int(place[0]) < first_new:
-                break
-            if isinstance(part, Other) and _is_skipped(part) and len(part.content) > _LARGE_RESULT:
-                kind = field(part.value, "type")
-                shape = kind[:40] if isinstance(kind, str) else type(part.value).__name__
-                self._tell(_SKIPPED, len(part.content), shape)
+        new = takewhile(lambda found: int(found[1][0]) >= first_new, reversed(given.all))
+        for _, found in groupby(new, lambda found: found[1][0]):
+            skipped = [(size, part) for part, _ in found if (size := _size_skipped(part))]
+            if (total := sum(size for size, _ in skipped)) > _LARGE_RESULT:
+                self._tell(_SKIPPED, total, _shape(skipped[0][1]))
         is_due = len(given.messages) >= _LONG_HISTORY and _NO_RESULTS not in self._told
         if is_due and not any(map(_is_result, given.all)) and _size(given) > _MUCH_TEXT:
             self._tell(_NO_RESULTS, len(given.messages))
@@ -46,11 +47,20 @@ def _is_result(found: Found) -> bool:
     return isinstance(found[0], Result) or is_of(found[0], Matter.TOOLS)
 
 
-def _is_skipped(part: Other) -> bool:
-    if part.matter is not Matter.TOOLS:
-        return False
+def _size_skipped(part: Part) -> int:
+    if isinstance(part, Result):
+        return len(part.text) if part.block > _MANY_BLOCKS and len(part.text) < SMALL_RESULT else 0
+    if not (isinstance(part, Other) and part.matter is Matter.TOOLS):
+        return 0
     inner = part.value if isinstance(part.value, (list, tuple)) else [field(part.value, "output")]
-    return not any(map(media_type, [part.value, *inner]))
+    return 0 if any(map(media_type, [part.value, *inner])) else len(part.content)
+
+
+def _shape(part: Part) -> str:
+    if not isinstance(part, Other):
+        return "small texts among other blocks"
+    kind = field(part.value, "type")
+    return kind[:40] if isinstance(kind, str) else type(part.value).__name__
 
 
 def _size(given: Given) -> int:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from distil import markers
 from distil.accounts import tallies
 from distil.conversation.calls import as_mapping
-from distil.conversation.in_shell import spelled_for_shell
+from distil.conversation.in_shell import expansions_asked, spelled_for_shell
 from distil.conversation.window.search import Entry, search
 from distil.conversation.window.stretches import index_key
 from distil.core.expansion import expand
@@ -151,6 +151,12 @@ class Toolbox:
             answer = f"Error: {error}"
         # A file's bytes may not be UTF-8, and no API accepts what they decode to.
         return answer.encode(errors="replace").decode() if self._reader.root else answer
+
+    def call_in_shell(self, command: object, compacted: Sequence[Entry] = ()) -> str | None:
+        """None unless the command does nothing but expand."""
+        asked = expansions_asked(command)
+        answers = [self.call(EXPAND.name, each, compacted, in_shell=True) for each in asked]
+        return "\n".join(answers) if answers else None
 
     def _expand(
         self, name: str, arguments: Mapping[str, Any], compacted: Sequence[Entry], *, in_shell: bool

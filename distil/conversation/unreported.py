@@ -1,4 +1,4 @@
-"""Reports each result of a conversation once, though any worker may replay its history."""
+"""Reports each result once, though workers replay its history and harnesses trim it."""
 
 from __future__ import annotations
 
@@ -32,16 +32,22 @@ class Unreported:
         del self._results[count:]
         self._answered = min(self._answered, count)
 
-    def report(self, accounts: Accounts, store: Store) -> None:
-        results, start = self._results, min(self._answered, self._tallied(store))
-        self._results, self._answered = [], 0
-        if new := [handled for _, handled in results[start:]]:
-            tally = accounts.note(new, opens_conversation=not (start or self._has_reported))
-            tallies.keep(store, tally, results[-1][0])
-        self._has_reported |= bool(results)
+    def report(self, accounts: Accounts, store: Store, without_us: str | None = None) -> None:
+        """`without_us` is what the model would have had, where that is not the original."""
+        if not self._results:
+            return
+        keys, results = [key for key, _ in self._results], [each for _, each in self._results]
+        if without_us is not None:
+            results = [each.instead_of(without_us) for each in results]
+        unseen = min(self._answered, accounts.count_seen(keys))
+        untold = max(unseen, min(self._answered, self._tallied(keys, store)))
+        opens = not (unseen or self._has_reported)
+        self._results, self._answered, self._has_reported = [], 0, True
+        accounts.add_up(results[unseen:untold], opens_conversation=opens)
+        if results[untold:]:
+            tallies.keep(store, accounts.note(results[untold:]), keys[-1])
 
-    def _tallied(self, store: Store) -> int:
-        keys = [key for key, _ in self._results]
+    def _tallied(self, keys: list[str], store: Store) -> int:
         with suppress(StoreError):
             missing = renew(store, keys) if self._answered else set(keys)
             return max((n for n, key in enumerate(keys, 1) if key not in missing), default=0)

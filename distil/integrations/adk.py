@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from distil.conversation.providers.adk import Adk
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration
@@ -33,7 +34,7 @@ class DistilPlugin(Integration, BasePlugin):
         definitions = self.definitions("mcp", llm_request.tools_dict)
         llm_request.append_tools([_Tool(self.distiller, each) for each in definitions])
         instructions = llm_request.config.system_instruction
-        llm_request.contents = await self.ato_send(llm_request.contents, instructions)
+        llm_request.contents = await self.ato_send(llm_request.contents, instructions, Adk())
 
     async def before_tool_callback(
         self, *, tool: BaseTool, tool_args: dict[str, Any], **_: Any

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, TypeVar
 
 from distil.conversation.providers.fields import field, items
@@ -35,13 +34,9 @@ def with_distil(
     """
     digest = _Digest(distiller, window=window, guard=guard)
     twin = client.copy(middleware=[*client.middleware, digest])
-    _without_threads(twin.beta.messages)
+    # The runner would leave the history on the server, where it cannot be read or compacted.
+    twin.__class__ = type(type(twin).__name__, (type(twin),), {"_supports_message_threads": False})
     return twin, digest.equipped(tools, is_async=isinstance(client, AsyncAnthropic))
-
-
-def _without_threads(messages: Any) -> None:
-    """The runner would leave the history on the server, where it cannot be read or compacted."""
-    messages.tool_runner = partial(messages.tool_runner, thread=False)
 
 
 class _Digest(Integration, Middleware):

@@ -9,7 +9,8 @@ from typing import Any
 
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
-from distil.integrations.claude_code import MATCHERS, ClaudeCode
+from distil.integrations.claude_code import ClaudeCode
+from distil.integrations.claude_settings import MATCHERS
 
 try:
     from claude_agent_sdk import ClaudeAgentOptions, HookMatcher
@@ -18,11 +19,16 @@ except ImportError as error:
 
 
 def with_distil(
-    options: ClaudeAgentOptions, distiller: Distiller | None = None, *, guard: bool = True
+    options: ClaudeAgentOptions,
+    distiller: Distiller | None = None,
+    *,
+    guard: bool = True,
+    beside_hooks: bool = False,
 ) -> ClaudeAgentOptions:
     """A copy with our hooks after its own. Each of ours has the `savings`."""
-    hook = _Hook(distiller, guard=guard)
+    hook = _Hook(distiller, guard=guard, beside_hooks=beside_hooks)
     hooks: dict[Any, list[HookMatcher]] = dict(options.hooks or {})
+    hook.other_matchers = [other.matcher for other in hooks.get("PostToolUse", ())]
     for event, matcher in MATCHERS.items():
         hooks[event] = [*hooks.get(event, ()), HookMatcher(matcher, [hook])]
     return replace(options, hooks=hooks)

@@ -1,18 +1,39 @@
-"""Adds our hooks to a settings file of Claude Code, or takes them out, and keeps the rest."""
+"""The hooks in Claude Code's settings files. Ours go in or out, and the rest is kept."""
 
 from __future__ import annotations
 
 import json
 import os
-import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from distil.conversation.calls.shell import parse
 from distil.errors import PathError
-from distil.integrations.claude_code import MATCHERS
-from distil.patterns import regex
 
-_OURS = regex(r"""distil(?:\.exe)?['"]? hook claude-code\b""")
+# Each event that is answered, and the tools for which. `Read` would number a view's lines afresh.
+MATCHERS = {
+    "PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit|mcp__.*",
+    "PostToolUse": "Bash|Grep|Glob|mcp__.*",
+    "PreCompact": None,
+}
+_MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+
+
+def users_file() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", "settings.json").expanduser()
+
+
+def other_matchers(folder: str) -> Iterator[str | None]:
+    """Of the hooks, not ours, that see a tool's result in this folder."""
+    folders = [Path(os.environ.get("CLAUDE_PROJECT_DIR") or folder), *Path(folder).parents]
+    names = ("settings.json", "settings.local.json")
+    paths = [users_file(), *(Path(each, "managed-settings.json") for each in _MANAGED)]
+    for path in paths + [each / ".claude" / name for each in folders for name in names]:
+        with suppress(PathError):
+            groups = _without_ours(_read(path)).get("hooks", {}).get("PostToolUse", ())
+            yield from (group.get("matcher") for group in groups if group.get("hooks"))
 
 
 def install(path: Path, command: str) -> None:
@@ -72,7 +93,13 @@ def _without_ours(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_ours(hook: dict[str, Any]) -> bool:
-    return _OURS.search(str(hook.get("command"))) is not None
+    """Not if it runs anything else too."""
+    pipelines, _ = parse(str(hook.get("command")))
+    if [len(stages) for stages in pipelines] != [1]:
+        return False
+    [[only]] = pipelines
+    words = [only.name, *only.words[1:]]
+    return any(words[at : at + 3] == ["distil", "hook", "claude-code"] for at in (0, 2, 3))
 
 
 def _write(path: Path, settings: dict[str, Any]) -> None:
@@ -82,9 +109,13 @@ def _write(path: Path, settings: dict[str, Any]) -> None:
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(mode=0o600)
-        draft.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        draft.write_text(
+            json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8", "backslashreplace"
+        )
         if real.exists():
-            shutil.copymode(real, draft)
+            draft.chmod(real.stat().st_mode)
         draft.replace(real)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise PathError(f"cannot write {path}: {error.strerror}") from None

@@ -15,12 +15,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+from distil.conversation.events import Call
 from distil.conversation.providers.fields import field, items
 from distil.conversation.providers.mcp import digested_blocks
 from distil.distiller import Distiller
 from distil.integrations.integration import Integration
 
-_GRACE = 2  # seconds for the server to end once its client has gone
+_GRACE = 5  # seconds for the server to end once its client has gone
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 
 Message = dict[str, Any]
@@ -73,10 +74,13 @@ class Wrapper(Integration):
 
     def _digested(self, params: Message, result: Message) -> Message:
         self._calls += 1
-        call = params["name"], params.get("arguments"), str(self._calls)
-        content = digested_blocks(
-            result.get("content"), lambda text: self._conversation.digest(text, *call).text
-        )
+        call = Call(self._calls, params["name"], params.get("arguments"))
+
+        def view_of(text: str) -> str:
+            digest = self._conversation.digest(text, call)
+            return digest.text if digest else text
+
+        content = digested_blocks(result.get("content"), view_of)
         return {} if content is result.get("content") else {"content": content}
 
 
@@ -107,14 +111,23 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
                     to_server.flush()
         _stop(server, wait_first=True)
 
+    def from_the_server() -> None:
+        with suppress(OSError):
+            for line in from_server:
+                with digesting:
+                    to_client(_instead(line, wrapper.changed) or line)
+        _stop(server, wait_first=True)
+
+    digesting, answers = threading.Lock(), threading.Thread(target=from_the_server, daemon=True)
     threading.Thread(target=from_client, daemon=True).start()
+    answers.start()
     try:
-        for line in from_server:
-            to_client(_instead(line, wrapper.changed) or line)
-    except BaseException:
+        server.wait()
+    finally:
         _stop(server, wait_first=False)
-        raise
-    _stop(server, wait_first=True)
+    answers.join(1)  # a child of the server may hold its output open
+    while digesting.locked():
+        answers.join(1)
     return server.returncode if server.returncode >= 0 else 128 - server.returncode
 
 

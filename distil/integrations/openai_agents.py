@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import logging
+import weakref
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +20,8 @@ try:
     from distil.integrations.openai_agents_guard import Guard
 except ImportError as error:
     raise MissingExtraError("openai-agents") from error
+
+_NOT_COVERED = "the agent %r is sent originals and has no write guard: pass it through with_distil"
 
 
 def with_distil(
@@ -45,6 +49,7 @@ class _Filter(Integration):
         self._earlier_filter = config.call_model_input_filter
         self._earlier_mapper = config.handoff_history_mapper or default_handoff_history_mapper
         self._guard = Guard(self)
+        self._warned_of: set[str] = set()
         # By id. The agent is held too, so that its id is not used again.
         self._twins: dict[int, tuple[Agent[Any], Agent[Any]]] = {}
 
@@ -52,6 +57,9 @@ class _Filter(Integration):
         filtered = self._earlier_filter(data) if self._earlier_filter else data.model_data
         given = await filtered if inspect.isawaitable(filtered) else filtered
         if not self._can_expand(data.agent):
+            if data.agent.name not in self._warned_of and id(data.agent) not in self._twins:
+                self._warned_of.add(data.agent.name)
+                logging.getLogger("distil").warning(_NOT_COVERED, data.agent.name)
             return given
         return replace(given, input=await self.ato_send(given.input, given.instructions))
 
@@ -64,7 +72,8 @@ class _Filter(Integration):
         if id(agent) in self._twins:
             return self._twins[id(agent)][1]
         tools = [self._guard.guarded(tool) for tool in agent.tools]
-        if not self._can_expand(agent):
+        # Its first call would be its answer, even if that were an expansion.
+        if not self._can_expand(agent) and agent.tool_use_behavior != "stop_on_first_tool":
             taken = [tool.name for tool in tools]
             tools += map(self._tool, self.definitions("openai-responses", taken))
         twin = agent.clone(tools=tools)
@@ -81,7 +90,11 @@ class _Filter(Integration):
         async def to_twin(context: Any, arguments: str) -> Agent[Any]:
             return self.equipped(await hand_off(context, arguments))
 
-        return replace(target, on_invoke_handoff=to_twin)
+        twin = replace(target, on_invoke_handoff=to_twin)
+        agent = target._agent_ref and target._agent_ref()  # by which a saved run is resumed
+        if isinstance(agent, Agent):
+            twin._agent_ref = weakref.ref(self.equipped(agent))
+        return twin
 
     def _can_expand(self, agent: Agent[Any]) -> bool:
         ours = self.distiller.tools("mcp")[0]["description"]

@@ -27,11 +27,8 @@ def keys_quoting(store: Store, text: str, keys: Collection[str]) -> list[str]:
 
 def prune_to(store: Clearable, most_bytes: int) -> int:
     """Keep the most recently used entries that fit, and return how many went."""
-    entries = sorted(store.entries(), key=lambda entry: -entry.used)
-    size = 0
-    for index, entry in enumerate(entries):
-        size += entry.size
-        if size > most_bytes:
-            tied = [other.key for other in entries[index:] if other.used == entry.used]
-            return store.prune(entry.used) + store.delete(tied)
-    return 0
+    size, unwanted = 0, []
+    for entry in sorted(store.entries(), key=lambda entry: -entry.used):
+        size += entry.size * (entry.size <= most_bytes)  # one that could never fit displaces none
+        unwanted += [entry.key] * (max(size, entry.size) > most_bytes)
+    return store.delete(unwanted)

@@ -98,7 +98,9 @@ class RedisStore:
         )
 
     def delete(self, keys: Collection[str]) -> int:
-        return sum(self._each(_DELETE, [(self._name(key),) for key in keys]))
+        calls = [(self._name(key),) for key in keys]
+        starts = range(0, len(calls), SCAN_KEYS)
+        return sum(sum(self._each(_DELETE, calls[at : at + SCAN_KEYS])) for at in starts)
 
     def problems(self) -> list[str]:
         found = (self._link.call(partial(_risks, server)) for server in self._link.servers())

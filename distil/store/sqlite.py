@@ -21,6 +21,7 @@ BATCH_ROWS = 500
 BATCH_PAGES = 2000
 _RENEWAL_WAIT = 0.1  # in timeouts; the next use tries again
 
+_STILL_LOGGED = "deleted, but their bytes stay in {}-wal until another program stops reading it"
 _SELECT = "SELECT value FROM entries WHERE namespace = ? AND key = ?"
 _INSERT = "INSERT OR IGNORE INTO entries (namespace, key, used, value) VALUES (?, ?, ?, ?)"
 _TOUCH = "UPDATE entries SET used = :now WHERE namespace = :space AND key = :key AND used < :now"
@@ -105,10 +106,14 @@ class SQLiteStore:
     def delete(self, keys: Collection[str]) -> int:
         def erase(db: sqlite3.Connection) -> int:
             db.execute("PRAGMA secure_delete = ON").fetchall()
-            return db.executemany(_DELETE, [(self._space, key) for key in keys]).rowcount
+            return db.executemany(_DELETE, [(self._space, key) for key in batch]).rowcount
 
-        deleted = self._file.write(erase, self._timeout) if keys else 0
-        self._shrink()  # which also empties the log
+        listed, deleted = list(keys), 0
+        for start in range(0, len(listed), BATCH_ROWS):
+            batch = listed[start : start + BATCH_ROWS]
+            deleted += self._file.write(erase, self._timeout)
+        if not self._shrink():
+            raise StoreError(_STILL_LOGGED.format(self._file.path))
         return deleted
 
     def problems(self) -> list[str]:
@@ -142,8 +147,8 @@ class SQLiteStore:
         query, values = f"DELETE {_OLD} AND rowid <= ?", (self._space, before, after, last)
         return self._file.write(lambda db: db.execute(query, values).rowcount, self._timeout)
 
-    def _shrink(self) -> None:
-        """Give free pages back to the file system."""
+    def _shrink(self) -> bool:
+        """Give free pages back to the file system. False if the log could not be emptied."""
 
         def release(db: sqlite3.Connection) -> None:
             # Python versions differ in how far they step this pragma, so ask for one page a time.
@@ -155,7 +160,8 @@ class SQLiteStore:
                 self._file.write(release, self._timeout)
                 time.sleep(POLL_SECONDS)
         # The file shrinks at a checkpoint. If readers stay in the way, a later one does it.
-        for _ in range(50):
+        for _ in range(250):
             if not any(busy for busy, _, _ in self._rows("PRAGMA wal_checkpoint(TRUNCATE)")):
-                return
+                return True
             time.sleep(POLL_SECONDS)
+        return False

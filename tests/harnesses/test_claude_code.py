@@ -12,7 +12,6 @@ import pytest
 from mock_model import bare_environment, mock_model, results_in, text_of
 from samples import command, module, output
 
-import distil
 from distil.integrations.claude_code import ClaudeCode
 
 TEXT = module(40)
@@ -65,12 +64,12 @@ def expanding(part):
 def test_the_model_reads_expands_asks_again_and_is_stopped(claude, tmp_path):
     (tmp_path / "project/a.py").write_text("\n\n" + TEXT)
     bad = {"file_path": str(tmp_path / "project/b.py"), "content": "def f(): ...12-27\n"}
-    steps = [CAT, expanding("--lines 31-37"), CAT, ("Write", bad)]
+    steps = [CAT, expanding("31-33 --lines 34-37 2>/dev/null"), CAT, ("Write", bad)]
     requests = claude(steps, "--allowedTools", "Write", prompt="Look at `step_7`.")
     view, expansion, again, refusal = results_in(requests[-1])
     assert "def step_3(order, rate): ...31-37" in view and "step_7_1" in view
     assert "distil expand HANDLE" in json.dumps(requests[1])
-    assert "step_3_0 = " in expansion and "step_4" not in expansion
+    assert "step_3_0 = " in expansion and "step_3_5 = " in expansion and "step_4" not in expansion
     assert "step_3_1" in again and "Not written" in refusal
     assert not (tmp_path / "project/b.py").exists()
 
@@ -118,6 +117,19 @@ def test_only_a_plain_expansion_is_allowed(claude, tmp_path):
     assert not (tmp_path / "project/made").exists()
 
 
+def test_the_users_rules_and_redactions_hold(claude, tmp_path):
+    denied = claude([CAT, expanding("--symbol step_3")], "--disallowedTools", "Bash(distil:*)")
+    assert "denied" in results_in(denied[-1])[1]
+    output = {"stdout": "redacted", "stderr": "", "interrupted": False}
+    answer = {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": output}}
+    hook = {"type": "command", "command": f"echo '{json.dumps(answer)}'"}
+    (tmp_path / "project/.claude").mkdir()
+    (tmp_path / "project/.claude/settings.json").write_text(
+        json.dumps({"hooks": {"PostToolUse": [{"matcher": "Bash", "hooks": [hook]}]}})
+    )
+    assert results_in(claude([CAT])[-1]) == ["redacted"]
+
+
 def test_a_sub_agent_has_state_of_its_own(claude):
     task = {"description": "Read", "prompt": "Sub-task.", "subagent_type": "general-purpose"}
     requests = claude([CAT, ("Agent", task)], sub_steps=[CAT])
@@ -144,6 +156,19 @@ def event(text, number=1, command="pytest -v"):
 
 def test_a_file_whose_line_numbers_are_in_doubt_is_not_folded(distiller):
     assert ClaudeCode(distiller).answer(event(TEXT, command="cat elsewhere.py")) == {}
+
+
+def test_blank_lines_that_were_trimmed_count(distiller, tmp_path):
+    (tmp_path / "a.py").write_text("\n\n" + TEXT)
+    given = {**event(TEXT, command="cat a*.py"), "cwd": str(tmp_path)}
+    assert "def step_3(order, rate): ...31-37" in str(ClaudeCode(distiller).answer(given))
+
+
+def test_a_view_in_place_of_a_preview_saves_no_more_than_the_preview(distiller, tmp_path):
+    (tmp_path / "all.txt").write_text(module(400))
+    given = event(module(400)[:30_000])
+    given["tool_response"]["persistedOutputPath"] = str(tmp_path / "all.txt")
+    assert ClaudeCode(distiller).answer(given) and distiller.savings.original < 1000
 
 
 def test_an_event_that_comes_twice_is_answered_alike(distiller):
@@ -189,9 +214,17 @@ def test_settings_that_are_not_understood_are_left(tmp_path, text):
     assert done.returncode == 2 and (tmp_path / "s.json").read_text() == text
 
 
-def test_a_prompt_with_credentials_is_not_stored():
-    distiller = distil.Distiller(store=distil.MemoryStore())
-    prompt = "".join(f"KEY_{n}=hunter2hunter2\n" for n in range(5))
-    said = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt}
-    assert ClaudeCode(distiller).answer(said) == {}
-    assert not any(b"hunter2" in distiller.store.get(e.key) for e in distiller.store.entries())
+def test_a_hook_of_the_users_that_runs_ours_too_is_kept(tmp_path):
+    own = {"hooks": [{"type": "command", "command": "audit && distil hook claude-code"}]}
+    path, settings = tmp_path / "s.json", {"name": "\ud83d", "hooks": {"PostToolUse": [own]}}
+    path.write_text(json.dumps(settings))
+    for change in ("--install", "--uninstall"):
+        command("hook", "claude-code", change, "--settings", path, check=True)
+    assert json.loads(path.read_bytes()) == settings
+
+
+def test_a_bad_store_is_refused_at_setup(tmp_path):
+    (tmp_path / "bad.db").write_text("not a database")
+    words = "--install", "--settings", tmp_path / "s.json", "--store", tmp_path / "bad.db"
+    assert command("hook", "claude-code", *words).returncode == 1
+    assert not (tmp_path / "s.json").exists()

@@ -89,6 +89,10 @@ def test_it_ends_with_its_server_and_its_server_with_it():
     words = [sys.executable, "-m", "distil", "mcp", "--wrap", "--"]
     with subprocess.Popen([*words, "false"], stdin=subprocess.PIPE) as wrapper:
         assert wrapper.wait(60) == 1
+    with subprocess.Popen(
+        [*words, "sh", "-c", "sleep 30 2>&- & exit 3"], stdin=subprocess.PIPE
+    ) as wrapper:
+        assert wrapper.wait(25) == 3
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*words, "sh", "-c", "echo $$; exec sleep 99"], **pipes) as wrapper:
         server = int(wrapper.stdout.readline())

@@ -1,8 +1,10 @@
 """`distil store delete` and `prune --max-size`."""
 
 import os
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 from long_runs import run
@@ -41,6 +43,15 @@ def test_deleted_bytes_leave_the_file(tmp_path):
     assert is_on_disk() and store.delete(["gone"]) == 1 and not is_on_disk()
 
 
+def test_a_reader_that_keeps_deleted_bytes_alive_is_reported(tmp_path):
+    store = distil.SQLiteStore(tmp_path / "s.db")
+    store.add({"gone": b"value"})
+    with closing(sqlite3.connect(tmp_path / "s.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM entries").fetchall()
+        with pytest.raises(distil.StoreError, match="bytes stay"):
+            store.delete(["gone"])
+
+
 def test_prune_to_a_size_keeps_the_most_recently_used(location, monkeypatch):
     store = open_store(location)
     for age, key in enumerate("dcba"):
@@ -48,6 +59,7 @@ def test_prune_to_a_size_keeps_the_most_recently_used(location, monkeypatch):
         store.add({key: os.urandom(1000)})
     monkeypatch.undo()
     store.renew(["a"])
+    store.add({"too large": os.urandom(9000)})
     command("store", "prune", "--max-size", "2.5k", "--store", location, check=True)
     assert sorted(entry.key for entry in store.entries()) == ["a", "d"]
     assert command("store", "prune", "--max-size", "lots", "--store", location).returncode == 2

@@ -28,19 +28,9 @@ from distil.patterns import regex
 
 OLD_KEYS = ("old_str", "old_string", "oldText", "oldString", "old_text")
 _NEW_KEYS = ("new_str", "new_string", "newText", "newString", "new_text")
-_PATH_KEYS = (
-    "file_path",
-    "path",
-    "filePath",
-    "target_file",
-    "absolute_path",
-    "filename",
-    "file",
-    "notebook_path",
-    "relative_path",
-    "filepath",
-    "AbsolutePath",
-    "TargetFile",
+_PATH_KEYS = frozenset(
+    "file_path path filePath target_file absolute_path filename file filepath file_name fileName"
+    " notebook_path relative_path AbsolutePath TargetFile".split()
 )
 _LIKE_PATH = regex(r"[\w./\\:~@+-]{0,400}[./\\][\w.-]{1,100}")
 _FOLDER_KEYS = ("workdir", "cwd", "working_directory", "dir_path")
@@ -200,5 +190,5 @@ def _command(arguments: Mapping[str, Any]) -> str:
         words = list(map(str, value))
         if len(words) == 3 and words[1] in ("-c", "-lc"):
             return words[2]
-        return "\n".join(words) if "commands" in arguments else shlex.join(words)
+        return "\n".join(words) if "commands" in arguments or " " in words[0] else shlex.join(words)
     return value if isinstance(value, str) else ""

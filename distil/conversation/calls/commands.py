@@ -27,7 +27,20 @@ _DUMP = regex(
     r"(?:\S*/)?(?:printenv.*|env(?: -\w+)*|set|export(?: -p)?|declare -[px]+"
     r"|\S+ [Ee]nv:\S*)"
 )
-_CHANGERS = ("tee", "mv", "cp", "rm", "truncate", "ed", "ex", "install", "ln")
+_CHANGERS = (
+    "tee",
+    "mv",
+    "cp",
+    "rm",
+    "truncate",
+    "ed",
+    "ex",
+    "install",
+    "ln",
+    "Set-Content",
+    "Add-Content",
+    "Out-File",
+)
 _IN_PLACE = regex(r"-[A-Za-z]{0,3}i.{0,9}|--in-place.*")
 _NOT_A_PATH = regex(r"\+?\d+|[\d,+$p; ]+p|a")
 _QUOTED_FILE = regex(r"""['"]([\w./-]{1,300}\.\w{1,9})['"]""")

@@ -29,6 +29,12 @@ class Format:
             role = field(message, "role")
             if type(message) is not dict and (read := _framework_reader(message)):
                 yield from read(message, index)
+            elif role is None and field(message, "object") == "response":  # kept whole
+                found = [
+                    (p, (index, "output", *at))
+                    for p, at in self.read(items(field(message, "output")))
+                ]
+                yield from found or [(Other(Matter.MODELS), (index,))]
             elif role in ("system", "developer"):
                 yield Other(Matter.INSTRUCTIONS, field(message, "content")), (index,)
             elif (

@@ -107,7 +107,14 @@ def is_plain(block: Any) -> bool:
     return is_text and keys <= _BLOCK_KEYS
 
 
+def _are_data(blocks: Sequence[Any]) -> bool:
+    return all(isinstance(block, dict) and list(block) == ["json"] for block in blocks)
+
+
 def _joined(blocks: Sequence[Any]) -> str | None:
+    if len(blocks) >= FEWEST_FRAGMENTS and _are_data(blocks):
+        text = spelled_out([block["json"] for block in blocks])
+        return text if isinstance(text, str) else None
     if len(blocks) < FEWEST_FRAGMENTS or not all(map(is_plain, blocks)):
         return None
     texts = [block if isinstance(block, str) else field(block, "text") for block in blocks]
@@ -151,8 +158,8 @@ def with_text(message: Any, place: Place, text: str) -> Any:
     elif isinstance(place[-1], int):
         new = _text_block([was], text)
     elif place[-2:] in _RESPONSE_KEYS:
-        new = {"error" if "error" in was else "output": text}
-    elif isinstance(was, (list, tuple)) and was and all(map(is_plain, was)):
+        new = {"error" if was.get("error") else "output": text}
+    elif isinstance(was, (list, tuple)) and was and (_are_data(was) or all(map(is_plain, was))):
         new = text if isinstance(was[0], str) else [_text_block(was, text)]
     return replaced(message, place, new)
 

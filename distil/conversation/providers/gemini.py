@@ -39,9 +39,14 @@ def read_part(part: Any, place: Place, unanswered: Unanswered) -> Iterator[Found
             response = field(result, "response")
             response = response if isinstance(response, Mapping) else {}
             contents = _contents(response, (*place, key, "response"))
-            yield from results(call_id, contents, place, failed="error" in response)
+            yield from results(call_id, contents, place, failed=_has_failed(response))
             if media := field(result, "parts"):
                 yield Other(Matter.TOOLS, media), place[:1]
+
+
+def _has_failed(response: Mapping[str, Any]) -> bool:
+    """Among many fields, `error` may be one that is null when all is well."""
+    return bool(response.get("error")) if len(response) > _MOST_FIELDS else "error" in response
 
 
 def _contents(response: Mapping[str, Any], place: Place) -> list[Content]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from distil.conversation.events import Call, Matter, Other, Part, Result, Said
 from distil.conversation.providers import Format
-from distil.conversation.providers.fields import Found
+from distil.conversation.providers.fields import Found, value_at
 from distil.markers import HEADER_START
 from distil.patterns import regex
 
@@ -16,6 +16,7 @@ _COMMAND = regex(
     r"(?s)```(?:\w*(?:bash|shell)\w*|sh|zsh)?[ \t]*\r?\n(.*?)\r?\n```"
     r"|<(\w*(?:bash|command)\w*)>(.*?)</\2>"
 )
+_LABEL = regex(r"[\w \[\]#*()-]{1,60}[:\]](?: ?\r?\n| )")
 _IN_TEXT = "in the text"  # the id of every such call
 
 IsObservation = Callable[[Any, str], bool]  # of a user's message, and its text
@@ -35,7 +36,7 @@ class Observing(Format):
             by_user = any(part.by_user for part in said)
             if words and by_user and self._observes(messages[index], text):
                 yield _call_in(words), (index,)  # without its result, it would not be read as one
-                yield from _as_results(found)
+                yield from _as_results(found, self._label(messages[index], text))
             else:
                 yield from found
             calls = any(isinstance(part, Call) for part, _ in found)
@@ -45,7 +46,18 @@ class Observing(Format):
         return text.startswith(HEADER_START) or self._is_observation(message, text)
 
     def put(self, message: Any, given: Found, new: Part) -> Any:
+        old, place = given
+        if isinstance(old, Result) and old.call_id == _IN_TEXT and isinstance(new, Result):
+            was = value_at(message, place[1:])
+            new = new._replace(text=self._label(message, was) + new.text)
         return self._form.put(message, given, new)
+
+    def _label(self, message: Any, text: object) -> str:
+        """Such as `Observation:`. As a line of the output, it would shift the others' numbers."""
+        label = _LABEL.match(text) if isinstance(text, str) else None
+        if label is None or self._is_observation(message, ""):
+            return ""
+        return label[0] if self._is_observation(message, label[0]) else ""
 
     def is_json(self, messages: Sequence[Any]) -> bool:
         return self._form.is_json(messages)
@@ -58,11 +70,11 @@ def _call_in(words: str) -> Call:
     return Call(_IN_TEXT, "", {"input": words[-500:]})
 
 
-def _as_results(found: list[Found]) -> Iterator[Found]:
+def _as_results(found: list[Found], label: str) -> Iterator[Found]:
     texts = 0
     for part, place in found:
         if isinstance(part, Said):
-            part, texts = Result(_IN_TEXT, part.text, block=texts), texts + 1
+            part, texts = Result(_IN_TEXT, part.text.removeprefix(label), block=texts), texts + 1
         elif isinstance(part, Other):
             part = Other(Matter.TOOLS, part.value)
         yield part, place

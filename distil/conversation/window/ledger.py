@@ -118,8 +118,8 @@ def restore(messages: Sequence[Any], form: Format, archive: Archive, records: Re
         if isinstance(part, Result) and markers.COMPACTED.match(part.text):
             raise UnknownHandleError(f"this store cannot undo {part.text[:60]!r}")
         if isinstance(part, Result) and (view := records.view(part.text)):
-            original = archive.original(view.handle).text
-            restored[int(place[0])] = replaced(restored[int(place[0])], place[1:], original)
+            original = part._replace(text=archive.original(view.handle).text)
+            restored[int(place[0])] = form.put(restored[int(place[0])], (part, place), original)
     return [*messages[:opening], *restored]
 
 

@@ -17,7 +17,6 @@ from distil.conversation.calls import as_mapping
 from distil.conversation.events import Call, Matter, Part, Result, is_of
 from distil.conversation.given import Given
 from distil.conversation.history import History
-from distil.conversation.in_shell import expansion_asked
 from distil.conversation.policy import Policy
 from distil.conversation.records import Records
 from distil.conversation.tools import NEEDS_CONVERSATION, Toolbox
@@ -138,9 +137,8 @@ class Window:
         call = next((c for c in calls if isinstance(c, Call) and c.id == part.call_id), None)
         if call is None or not (entries := self.entries()):
             return None
-        if asked := expansion_asked(as_mapping(call.arguments).get("command")):
-            return part._replace(text=self._tools.call("expand", asked, entries, in_shell=True))
-        return part._replace(text=self._tools.call(call.tool, call.arguments, entries))
+        in_shell = self._tools.call_in_shell(as_mapping(call.arguments).get("command"), entries)
+        return part._replace(text=in_shell or self._tools.call(call.tool, call.arguments, entries))
 
     def _tokens(self, given: Given) -> int:
         end = self._outbox.end(given)

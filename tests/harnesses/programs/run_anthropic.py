@@ -21,5 +21,5 @@ if sys.argv[1] == "async":
     asyncio.run(client.beta.messages.tool_runner(tools=tools, **options).until_done())
 else:
     client, tools = with_distil(anthropic.Anthropic(), map(anthropic.beta_tool, TOOLS))
-    client.beta.messages.tool_runner(tools=tools, **options).until_done()
+    client.with_options(timeout=60).beta.messages.tool_runner(tools=tools, **options).until_done()
 print(client.middleware[-1].savings.net)

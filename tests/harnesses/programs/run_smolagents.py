@@ -12,4 +12,8 @@ agent = getattr(smolagents, sys.argv[1])(
 integration = with_distil(agent)
 agent.run("Go.")
 assert "step_3_1" in agent.memory.steps[1].observations
+bare = smolagents.CodeAgent([], model)
+saved = bare.to_dict()
+with_distil(bare)
+assert bare.to_dict() == saved
 print(integration.savings.net)
