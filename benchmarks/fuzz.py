@@ -16,6 +16,8 @@ from pathlib import Path
 
 import distil
 from distil.code.languages import LANGUAGES
+from distil.integrations.claude_code import ClaudeCode
+from distil.integrations.mcp_wrapper import Wrapper
 
 ROOT = Path(__file__).parent.parent
 SUFFIXES = [row.suffixes.split()[0] for row in LANGUAGES.values()]
@@ -141,6 +143,46 @@ def as_conversation(distiller: distil.Distiller, text: str, options: dict) -> st
     return None
 
 
+def as_messages(distiller: distil.Distiller, text: str, options: dict) -> str | None:
+    """The text in each place where a message reader, a hook or the MCP wrapper may meet it."""
+    pieces, name = text.splitlines() or [""], text[:200]
+    blocks = [{"type": "text", "text": piece} for piece in pieces]
+    call = {"functionCall": {"name": name, "args": {"path": text, "command": text[:60_000]}}}
+    use = {"type": "tool_use", "id": name, "name": "get", "input": {}}
+    messages = [
+        {"role": "model", "parts": [call]},
+        {
+            "role": "user",
+            "parts": [{"functionResponse": {"name": name, "response": {"a": pieces}}}],
+        },
+        {"role": "assistant", "content": [use]},
+        {
+            "role": "user",
+            "content": [{"type": "tool_result", "tool_use_id": name, "content": blocks}],
+        },
+        {"role": "assistant", "content": text},
+        {"role": "user", "content": f"Output:\n{text}"},
+        {"role": "assistant", "content": "Done."},
+    ]
+    observing = distil.Distiller(
+        store=distiller.store, policy=distil.Policy(observations="Output:")
+    )
+    sent = observing.digest_messages(messages, window=4000)
+    if len(observing.restore(sent)) != len(messages):
+        return "the history does not restore"
+    for tool in ("Bash", "Write", name):
+        distiller.check_call(tool, {"file_path": name, "command": text[:60_000], "content": text})
+    distiller.call_in_shell(f"distil expand {text[:60_000]}")
+    event = {"session_id": name, "tool_name": "Bash", "tool_input": {"command": text[:60_000]}}
+    for stage in ("PreToolUse", "PostToolUse"):
+        given = {**event, "hook_event_name": stage, "tool_response": {"stdout": text}}
+        ClaudeCode(distiller, beside_hooks=True).answer(given)
+    wrapper = Wrapper(distiller)
+    wrapper.own_reply({"id": 1, "method": "tools/call", "params": {"name": name}})
+    wrapper.changed({"id": 1, "result": {"content": blocks}})
+    return None
+
+
 def main(count: int, seed: int) -> int:
     import resource
 
@@ -151,8 +193,8 @@ def main(count: int, seed: int) -> int:
     failures, worst, tried = [], 0.0, 0
     for size, share in ((2000, 1), (100_000, 0.25), (2_000_000, 0.04)):
         for name, text, options in cases(seed + size, int(count * share), size):
-            # A conversation digests the text twice, and the guard reads it once more.
-            for check, calls in ((problem_with, 1), (as_conversation, 3)):
+            # Each check has the time of as many calls as it makes.
+            for check, calls in ((problem_with, 1), (as_conversation, 3), (as_messages, 8)):
                 started = time.perf_counter()
                 problem = check(distil.Distiller(store=distil.MemoryStore()), text, options)
                 used = (time.perf_counter() - started) / (calls * (2 + len(text) / 2e6))

@@ -636,3 +636,19 @@ def test_a_doc_comment_cut_inside_a_sentence_says_so():
     source = "".join(map(function.format, range(5)))
     digest = distil.Distiller(store=distil.MemoryStore()).digest(source, path="a.py")
     assert '"""Safe from any thread\u2026"""' in digest.text
+
+
+def test_a_fold_of_records_does_not_read_as_less_than_it_is(distiller):
+    note = "A sentence of no interest. " * 40 + "It failed. " + "And so on. " * 40
+    shapes = {f"Shape{n}": {"kind": n, "parts": list(range(9)), "note": note} for n in range(200)}
+    view = checked(distiller, json.dumps(shapes, indent=2), path="a.json").text
+    assert all(first == last for first, last in re.findall(r"\.\.\.(\d+):\d+-(\d+):", view))
+    assert "lines: parts)" not in view
+
+
+def test_totals_of_tests_stay_among_warnings(distiller):
+    warning = "warning: unexpected name\n  --> src/lib.rs:{0}:13\n   |\n{0} | #![cfg(a)]\n   |\n\n"
+    suite = "running 9 tests\n" + "  a case\n" * 9 + "\ntest result: ok. {} passed; 0 failed\n\n"
+    text = "".join([*map(warning.format, range(300)), *map(suite.format, range(5))])
+    text += "".join(map(warning.format, range(300, 400)))
+    assert checked(distiller, text, budget=1500).text.count("test result") == 5

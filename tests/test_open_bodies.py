@@ -68,3 +68,17 @@ def test_of_a_very_long_function_only_the_part_around_a_lead_opens():
     steps = shell("make", "  at f (a.py:200:1)\n"), shell("cat a.py", module(1, lines=400))
     view = views(*steps)[-1]
     assert "step_0_198 = " in view and "step_0_100 = " not in view
+
+
+def test_a_file_that_a_short_question_is_about_goes_whole():
+    read = "Read", {"file_path": "src/a.py"}, module(60)
+    assert views(read, task="What does a.py cache?") == [module(60)]
+    assert "skeleton" in views(read, task="What does data.py cache?")[0]
+
+
+def test_a_question_opens_the_functions_that_it_describes_and_the_calls_that_it_quotes():
+    uses = "".join(module(1, f"use{n}").replace("rate + 3", "show.format(3)") for n in range(20))
+    text = module(50) + module(1, "normalize_host") + uses
+    [view] = views(shell("cat a.py", text), task="Why does normalising fail? Drop `.format(x)`.")
+    assert "normalize_host_0_3 = " in view and view.count(".format(") == 20
+    assert "step_3_1" not in view

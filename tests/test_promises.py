@@ -47,6 +47,8 @@ def test_damaged_text_round_trips_and_never_grows(path, insertions, options):
 def test_seeded_fuzzing(seed):
     for name, text, options in fuzz.cases(seed, count=25, size=3000):
         assert fuzz.problem_with(DISTILLER, text, options) is None, name
+    for name, text, options in fuzz.cases(seed, count=4, size=1000):
+        assert fuzz.as_messages(DISTILLER, text, options) is None, name
 
 
 @pytest.mark.parametrize("sample", awkward_samples(), ids=lambda sample: sample.name)

@@ -221,3 +221,8 @@ WITHOUT_BRACES = {
 def test_no_function_is_lost_for_its_odd_head(distiller, name, level):
     digest = checked(distiller, WITHOUT_BRACES[name] * 9, path=name, level=level)
     assert digest.text.count("kept") == 9 and "fourth" not in digest.text
+
+
+def test_a_docstring_that_opens_with_a_backslash_keeps_its_words(distiller):
+    text = module(9).replace("rate):\n", 'rate):\n    """\\\n    Price it.\n\n    More.\n    """\n')
+    assert '"""Price it."""' in checked(distiller, text, path="a.py").text

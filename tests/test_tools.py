@@ -159,3 +159,15 @@ def test_the_guard_knows_short_folders_patches_and_named_references(text):
 )
 def test_swifts_ranges_tables_and_cases_raise_no_alarm(content):
     assert distil.check_write(content) is None
+
+
+def test_several_ranges_or_symbols_come_in_one_step(distiller):
+    handle = distiller.digest(module(200)).handle
+    for part in (
+        {"lines": "29-35, 47-53"},
+        {"lines": ["29-35", "47-53"]},
+        {"symbol": "step_3,step_5"},
+    ):
+        answer = distiller.call_tool("expand", {"handle": handle, **part})
+        assert "step_3_1" in answer and "step_5_1" in answer and "step_4_1" not in answer
+    assert "page" not in distiller.call_tool("expand", {"handle": handle, "lines": "1-1000"})

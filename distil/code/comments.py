@@ -20,7 +20,7 @@ _LICENCE = regex(r"[Cc]opyright|[Ll]icen[sc]e|COPYRIGHT|LICEN[SC]E|SPDX-")
 _QUOTES = regex(r"[rRuUbB]{0,2}(\"\"\"|'''|\"|')")
 _STOPS = (".", "!", "?", "\u3002")
 _GOES_ON = regex(r"[ \t]*(?:\n[ \t]*(?:\*|//[/!]?|#|--)?[ \t]*)?[^\s*/#=~@:<-]")
-_WORDS = regex(r"(?:[\s*/#=~_!-]|<summary>(?=\s*\n))*")
+_WORDS = regex(r"(?:[\s*/#=~_!-]|\\(?=\n)|<summary>(?=\s*\n))*")
 
 
 @cache

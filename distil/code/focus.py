@@ -12,7 +12,7 @@ from distil.code.outline import Outline, Symbol
 from distil.patterns import regex
 from distil.ranges import Range, join
 from distil.structure.asked import Asked, asked_hits
-from distil.words import around, focus_terms, looks_like_code, positions, stem
+from distil.words import around, focus_terms, is_filler, looks_like_code, positions, stem
 
 _NAME = regex(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
 _LARGEST_OPEN_TYPE = 6000  # characters; naming a longer class in a sentence does not open it
@@ -23,6 +23,10 @@ _LARGEST_HELPER = 600
 _CALL = regex(r"(?<![\w$])([\w$]{3,80})\(")
 _MOST_GUESSES = 2
 _MOST_LINES = 12
+_MOST_USES = 60
+_NAME_WORD = regex(r"[A-Za-z][a-z]{3,}")
+_ALIKE = 5  # letters that two forms of a word share
+_MOST_ALIKE = 16  # functions; a word that more have in their names points nowhere
 
 
 class Focus(NamedTuple):
@@ -50,8 +54,9 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
         # What is both named and pointed at comes first.
         bodies = list(dict.fromkeys([*(body for body in held if body in bodies), *held, *bodies]))
         asked = asked_hits(text, Asked(focus.question))[:_MOST_LINES]
-        lines = join(around(text, at) for at in asked)
-        return Wanted([*bodies, *_helpers(text, found, bodies)], lines, [])
+        lines = join([*(around(text, at) for at in asked), *_calls_quoted(focus.question, text)])
+        ranked = [*bodies, *_helpers(text, found, bodies), *_described(focus.question, found)]
+        return Wanted(list(dict.fromkeys(ranked)), lines, [])
     known = {name_parts(symbol.name)[-1] for symbol in found.symbols}
     words = [word for word in _NAME.findall(focus.text) if name_parts(word)[-1] not in known]
     sought = [w for w in words if looks_like_code(w) or w == focus.text.strip()][:8]
@@ -61,6 +66,32 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
     return Wanted(
         list(dict.fromkeys(bodies + guessed)), join(around(text, at) for at in hits), stems
     )
+
+
+def _calls_quoted(question: str, text: str) -> Iterator[Range]:
+    """Each use of a call that the question spells, with a line on either side."""
+    for call in dict.fromkeys(_CALL.findall(question)):
+        places = positions(text, f"{call}(", _MOST_USES + 1)
+        for at in places if len(places) <= _MOST_USES else ():
+            start, end = around(text, at)
+            yield around(text, max(0, start - 1))[0], around(text, min(end, len(text) - 1))[1]
+
+
+def _described(question: str, found: Outline) -> list[Range]:
+    """The functions whose names have the question's words, those with the rarest first."""
+    words = {word[:_ALIKE] for word in _NAME_WORD.findall(question.lower()) if not is_filler(word)}
+    by_word: dict[str, list[Range]] = {}
+    for symbol in found.symbols if words else ():
+        if symbol.kind == outline.FUNCTION and symbol.end - symbol.start <= _LARGEST_GUESS:
+            own = {
+                word.lower()[:_ALIKE] for word in _NAME_WORD.findall(name_parts(symbol.name)[-1])
+            }
+            for word in sorted(own & words):
+                by_word.setdefault(word, []).append(symbol[:2])
+    scores: Counter[Range] = Counter()
+    for holders in (holders for holders in by_word.values() if len(holders) <= _MOST_ALIKE):
+        scores.update(dict.fromkeys(holders, _MOST_ALIKE + 1 - len(holders)))
+    return [body for body, _ in scores.most_common()]
 
 
 def _holders(text: str, found: Outline, lines: Sequence[int]) -> Iterator[Range]:

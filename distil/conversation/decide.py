@@ -21,6 +21,7 @@ from distil.kinds.kind import Hints, Kind
 from distil.patterns import regex
 from distil.tokens import estimate_tokens
 from distil.unwrap.reading import has_sure_gutter
+from distil.words import file_name
 
 LARGE_FILE = 3000  # unseen tokens from which a whole-file read becomes a skeleton
 LARGE_RANGE = 600  # unseen lines from which a range is a whole-file read in effect
@@ -31,6 +32,7 @@ _INSTRUCTIONS = regex(
     r"(?i)(?:^|/)(?:(?:agents?|claude|gemini|skill|conventions|contributing)(?:\.\w+)?\.md"
     r"|[^/]*instructions[^/]*|\.\w+rules|[^/]+\.mdc|\.(?:claude|cursor|github|agents?)/.+\.md)$"
 )
+_FILE_NAME = regex(r"[\w-]+(?:\.[\w-]+)+")
 _SKILL = regex(r"(?i)skill|instructions")  # in the name of a tool
 _DATA_SUFFIXES = ("", ".txt", ".dat", ".data", ".out", ".lst")  # whose lines may open with ids
 
@@ -51,7 +53,7 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     again = not forced and _asks_again(arrival, context)
     refers = policy.references and arrival.is_first and not again
     compared = _compare(arrival, context, policy, refers=refers)
-    is_chosen = is_instructions(arrival)
+    is_chosen = is_instructions(arrival) or _is_the_subject(arrival, context)
     hides_nothing = policy.hide_nothing or not arrival.call.is_known
     held = again or hides_nothing or is_chosen or _asks_for_hidden(arrival, context)
     may_hide = not compared.is_update and (forced or not held)
@@ -110,6 +112,16 @@ def is_instructions(arrival: Arrival) -> bool:
 @lru_cache(maxsize=64)
 def _holds_instructions(path: str | None) -> bool:
     return bool(path and _INSTRUCTIONS.search(path.replace("\\", "/")))
+
+
+def _is_the_subject(arrival: Arrival, context: Context) -> bool:
+    """The user has asked a short question about this very file, and all of it can be shown."""
+    request, name = arrival.request, file_name(arrival.request.path)
+    if not (request.action is Action.READ and arrival.shows_file and "." in name):
+        return False
+    texts = (section.text for section in arrival.document.content)
+    is_named = name in _FILE_NAME.findall(context.interests.question)
+    return is_named and sum(map(estimate_tokens, texts)) <= CEILING
 
 
 def _asks_again(arrival: Arrival, context: Context) -> bool:

@@ -32,6 +32,10 @@ class Interests:
         if not request.writes and request.action is not Action.READ:
             self._recent.append(request)
 
+    @property
+    def question(self) -> str:
+        return Asked(self._latest[True]).question
+
     def asked(self, request: Request) -> Asked:
         """A command's own words say how to look, and its quoted ones what for."""
         words = [text for _, text in request.texts] if request.action is Action.OTHER else []

@@ -25,6 +25,7 @@ _NEEDS_HANDLE = "give handle: the 12 hex digits in the result's [distil HANDLE] 
 # Where a history has compacted steps, this answer is replaced by the search of them.
 NEEDS_CONVERSATION = f"nothing is compacted yet, so {_NEEDS_HANDLE}"
 PAGE_CHARS = 16_000
+_CHOSEN_PAGE_CHARS = 48_000  # of lines or a symbol, which the model means to read
 _SHELL_PAGE_CHARS = 8000  # harnesses cut a command's output, some at 10,000
 DEFAULT_TREE_BUDGET = 8000
 LARGEST_TREE_BUDGET = 25_000
@@ -39,8 +40,8 @@ class Tool(NamedTuple):
 
 EXPAND = Tool(
     "expand",
-    'Show what a "[distil HANDLE]" result folded. Give lines ("12-27" for ...12-27), a symbol'
-    " name or a grep pattern; none gives all. grep with no handle searches all compacted text.",
+    'Show what a "[distil HANDLE]" result folded. Give lines ("12-27,40-55"), symbol names'
+    " or a grep pattern; none gives all. grep with no handle searches all compacted text.",
     {"handle": "string", "lines": "string", "symbol": "string", "grep": "string"},
     required=(),
 )
@@ -57,6 +58,9 @@ VIEW_FILE = Tool(
 )
 _HANDLE = regex(rf"\b({markers.HANDLE})\b(?::(\d[\d:@-]*))?(?:/(\d{{1,6}}))?")
 _RANGE = regex(r"L?\d[\d\s:@,L\u2013.-]*(?:to \d+)?")
+_RANGES = regex(r"\d[\d:@]*(?: ?- ?\d[\d:@]*)?")
+_SYMBOLS = regex(r"[^\s,()<>]+(?:, ?[^\s,()<>]+)+")
+_MOST_PARTS = 40
 _PADDING = regex(r"(?m)^ +(?=\d+[\t\u2192])")
 _NOTHING = ("", "null", "none", "undefined")
 
@@ -178,9 +182,9 @@ class Toolbox:
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
         if "grep" in wanted and self._archive.store.get(index_key(handle)):
             return self._search([Entry(handle, "")], wanted["grep"])
-        text, label, has_gutter = expand(self._archive, handle, **wanted)
-        text = _PADDING.sub("", text) if has_gutter else text
-        pages = _pages(text, _SHELL_PAGE_CHARS if in_shell else PAGE_CHARS)
+        text, label = self._parts(handle, wanted)
+        size = _CHOSEN_PAGE_CHARS if wanted.keys() & {"lines", "symbol"} else PAGE_CHARS
+        pages = _pages(text, _SHELL_PAGE_CHARS if in_shell else size)
         if not 1 <= page <= len(pages):
             raise UsageError(f"there is no page {page}: the last is {handle}/{len(pages)}")
         clauses = [f"{markers.EXPANSION} {label}"]
@@ -195,6 +199,15 @@ class Toolbox:
         with suppress(StoreError):  # a store that can only be read still expands
             self._archive.mark_as_ours(output, tally)
         return output
+
+    def _parts(self, handle: str, wanted: dict[str, str]) -> tuple[str, str]:
+        """The text and its label. A list of ranges or of symbols saves the model steps."""
+        parts = [expand(self._archive, handle, **each) for each in _one_by_one(wanted)]
+        texts = [_PADDING.sub("", part.text) if part.has_gutter else part.text for part in parts]
+        if len(parts) == 1:
+            return texts[0], parts[0].label
+        titled = (f"[{part.label}]\n{text}" for part, text in zip(parts, texts))
+        return "\n".join(titled), f"{len(parts)} parts"
 
     def _search(self, entries: Sequence[Entry], pattern: str) -> str:
         found = search(self._archive, entries, pattern)
@@ -226,6 +239,15 @@ class Toolbox:
         return f"{text[:stop]}{cut}[more lines follow; next: view_file({json.dumps(following)})]"
 
 
+def _one_by_one(wanted: dict[str, str]) -> list[dict[str, str]]:
+    lines, symbol = wanted.get("lines", ""), wanted.get("symbol", "")
+    if len(ranges := _RANGES.findall(lines)) > 1 and "-" in lines:
+        return [{"lines": each} for each in ranges[:_MOST_PARTS]]
+    if _SYMBOLS.fullmatch(symbol):
+        return [{"symbol": each.strip()} for each in symbol.split(",")[:_MOST_PARTS]]
+    return [wanted]
+
+
 def _is_given(value: object) -> bool:
     return value is not None and value != [] and str(value).strip().lower() not in _NOTHING
 
@@ -249,7 +271,8 @@ def _lines(arguments: Mapping[str, Any], after_handle: str) -> str | None:
         pasted = markers.MARKER.search(after_handle)
         return pasted[1] if pasted else None
     values = value if isinstance(value, (list, tuple)) else [value]
-    spelled = "-".join(str(item).removesuffix(".0") for item in values)
+    texts = [str(item).removesuffix(".0") for item in values]
+    spelled = ("," if any("-" in text for text in texts) else "-").join(texts)
     found = _RANGE.search(_HANDLE.sub(lambda match: match[2] or "", spelled))
     return found[0].strip(" .") if found else spelled
 

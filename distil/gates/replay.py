@@ -27,7 +27,7 @@ _AMOUNT = r"\d[\d,.]{3,}\d"
 _HASH = r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,40}"
 _VALUE = re.compile(rf"\b(?:{_AMOUNT}|{_HASH}|\d+_\d+)\b|\[\d\d+\]")  # or an element's id
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_ESCAPE = re.compile(r"\\+(u[\da-f]{4}|[\"'nt])")  # of a string in a string too
+_ESCAPE = re.compile(r"(?<!\\)\\+(u[\da-f]{4}|[\"'nt])")  # of a string in a string too
 
 
 def as_read(text: str) -> str:

@@ -37,7 +37,7 @@ _USUAL = {
     "button": regex(r" \[cursor=pointer\]|, clickable"),
     "listitem": regex(r' \[level=1\]| level="1"'),
 }
-_ID_BY_NUMBER = regex(r"\[ref=|uid=|^\s*\[\w+\] ", re.MULTILINE)
+_ID_BY_NUMBER = regex(r"\[ref=|uid=|^[ \t]*\[\w+\] ", re.MULTILINE)
 _REDUNDANT = Loss("empty wrappers, repeated text, defaults cut")
 
 

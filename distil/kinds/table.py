@@ -17,7 +17,7 @@ from distil.structure.rows import Rows
 
 _Reader = Callable[[str], Iterator[tuple[int, list[str]]]]  # the end and fields of each record
 _GAP = regex(r"  +")
-_BAR = regex(r"\s*[|\u2502\u2503]\s*")
+_BAR = regex(r"(?:(?<!\s)\s+)?[|\u2502\u2503]\s*")
 _RULE = regex(r"[\s|:+=\u2500-\u257f-]*")
 _TUPLE = regex(r"(?<=[)}\]]), (?=[({\[])")
 _ALL_BUT_ENDS = 0.98  # the share of rows that must agree, where only spacing parts the columns

@@ -12,7 +12,7 @@ from distil.words import is_filler, lowered
 
 _WORD = regex(r"[\u3040-\u30ff\u3400-\u9fff]+|[^\W\u3040-\u9fff](?:[\w.@:/-]*\w)?")
 _SPECIFIC = regex(r"[_\d.]|.[A-Z]")  # as no word of an ordinary sentence is
-_LONGEST_QUESTION = 400  # characters; of a longer message, only the specific words count
+_LONGEST_QUESTION = 600  # characters; of a longer message, only the specific words count
 _MOST_TERMS = 24  # from each speaker
 _MOST_PLACES = 8  # of one term; one that is everywhere points nowhere
 _MOST_HITS = 24

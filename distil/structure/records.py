@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 
 from distil.patterns import regex
-from distil.ranges import gaps
+from distil.ranges import Range, gaps
 from distil.spans import MARKER_CHARS, Span, count_note, fold_lines, listed
 from distil.structure.outliers import odd_lines
 from distil.structure.tree import Tree, opening_word
@@ -19,13 +19,15 @@ _FOLD_COST = 2 * MARKER_CHARS
 _MOST_HEADS = 200
 _SMALL_RECORD = 600  # characters; such a one shows whole, or not at all
 NAMING = regex(r"(?i)[\s\"'<-]*(?:name|title|id|subject)[\"']?\s*[:=>]")
-_KEY = regex(r"[\s\"'<#*-]*(\w[\w./-]{1,40})")
+_KEY = regex(r"[\s\"'<#*-]*([^\W\d][\w./-]{1,40})")
 _ALARM = regex(
     r"(?<![\w./-])(?:(?i:error|fail(?:ed|ure)?|fatal|critical|panic|unhealthy|denied|conflict)"
     r"|[A-Z]\w{2,40}(?:Error|Exception)(?=: ))(?![\w./=-]|\W{1,4}(?:null|false|None|0)\b)"
 )
 # Each alarm holds one of these, and they are far quicker to find.
 _ALARM_WORDS = "rror RROR ail AIL atal ritical anic healthy denied onflict xception".split()
+_TEST_TOTAL = regex(r" (?<=\d )(?:passed|failed|passing|failing)\b")
+_MOST_TOTALS = 40
 _VARYING = regex(r"[0-9a-f]{6,}|\d+", re.ASCII)
 
 
@@ -73,12 +75,20 @@ class Selection:
                 (i for i in range(done, first) if i in self._spelled) if self._spelled else ()
             )
             spans += [Span(starts[i], starts[i + 1], self._spelled[i]) for i in respelled]
-            if first < last:
-                spans.append(
-                    fold_lines(text, starts[first], starts[last], self._tally(text, first, last))
-                )
+            spans += [
+                fold_lines(text, starts[start], starts[end], self._tally(text, start, end))
+                for start, end in self._by_lines(first, last)
+            ]
             done = last
         return spans
+
+    def _by_lines(self, first: int, last: int) -> list[Range]:
+        """The rest of a long line apart from the lines below, or they would read as more of it."""
+        nodes = self._tree.nodes
+        opens_line = not first or nodes[first - 1].endswith("\n")
+        ends = (index + 1 for index in range(first, last) if nodes[index].endswith("\n"))
+        cut = first if opens_line else next(ends, first)
+        return [(start, end) for start, end in ((first, cut), (cut, last)) if start < end]
 
     def _length(self, index: int) -> int:
         node = self._spelled.get(index, self._tree.nodes[index])
@@ -91,14 +101,13 @@ class Selection:
         if last - first < 8 or text[end - 1] != "\n" or text[start - 1 : start] not in ("\n", ""):
             return Folded()
         near = range(first, min(last, first + 500))
-        tops = (
-            i
-            for i in near
-            if tree.parents[i] < first and tree.depths[i] >= 0 and tree.ends[i] > i + 1
-        )
-        keys = Counter(key[1] for index in tops if (key := _KEY.match(tree.nodes[index])))
-        names = (key for key, count in keys.items() if count == 1)  # a common one says nothing
-        return Folded(listed(count_note(text.count("\n", start, end), "line"), names))
+        tops = [i for i in near if tree.parents[i] < first and tree.depths[i] >= 0]
+        heads = [i for i in tops if tree.ends[i] > i + 1]
+        keys = Counter(key[1] for index in heads if (key := _KEY.match(tree.nodes[index])))
+        names = [key for key, count in keys.items() if count == 1]  # a common one says nothing
+        has_others = sum(_KEY.match(tree.nodes[index]) is not None for index in tops) > len(names)
+        lines = count_note(text.count("\n", start, end), "line")
+        return Folded(listed(lines, names + ["\u2026"] * (has_others or last > near.stop)))
 
 
 class Records:
@@ -124,6 +133,8 @@ class Records:
         if filled and not tree.depths[filled[-1]]:  # such as a total
             chosen.add(index for index in filled[-3:] if not tree.depths[index])
         chosen.add(filled[-1:] if len(filled) < 2 or tree.depths[filled[-1]] < 2 else ())
+        totals = islice(_TEST_TOTAL.finditer(self._text), _MOST_TOTALS)
+        chosen.add_each(([tree.node_at(total.start())] for total in totals), 0.3)
         chosen.add_each((self._with_names([index]) for index in self._odd[:3]), 0.2)
         if not favoured and len(self._heads[0]) <= _MOST_HEADS:
             named = (index for head in self._heads[0] for index in self._with_names([head]))

@@ -74,7 +74,7 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
         folder=folder if folder != workdir else "",
         printed=tuple(name(path) for c, name in zip(commands, named) for path in _printed(c)),
         opened=tuple(path for command in every for path in _opened(command)),
-        dumps_environment=any(_DUMP.fullmatch(" ".join(c.words)) for c in every),
+        dumps_environment=any(_DUMP.fullmatch(" ".join(c.words)[:1000]) for c in every),
         changes=changes,
         writes=bool(changes) or any(map(_may_write, commands)),
     )

@@ -12,10 +12,12 @@ from distil.conversation.providers.fields import Found, value_at
 from distil.markers import HEADER_START
 from distil.patterns import regex
 
+# One that is not closed runs to the end, so that no text is searched twice.
 _COMMAND = regex(
-    r"(?s)```(?:\w*(?:bash|shell)\w*|sh|zsh)?[ \t]*\r?\n(.*?)\r?\n```"
-    r"|<(\w*(?:bash|command)\w*)>(.*?)</\2>"
+    r"(?s)```(\w{0,40})[ \t]{0,9}\r?\n(.*?)(?:\r?\n```|\Z)"
+    r"|<(\w{0,20}(?:bash|command)\w{0,20})>(.*?)(?:</\3>|\Z)"
 )
+_SHELL = regex(r"(?:.*(?:bash|shell|command).*|sh|zsh)?")
 _LABEL = regex(r"[\w \[\]#*()-]{1,60}[:\]](?: ?\r?\n| )")
 _IN_TEXT = "in the text"  # the id of every such call
 
@@ -64,7 +66,11 @@ class Observing(Format):
 
 
 def _call_in(words: str) -> Call:
-    commands = [fenced or tagged for fenced, _, tagged in _COMMAND.findall(words)]
+    commands = [
+        fenced or tagged
+        for language, fenced, _, tagged in _COMMAND.findall(words)
+        if _SHELL.fullmatch(language)
+    ]
     if commands:
         return Call(_IN_TEXT, "bash", {"command": "\n".join(commands).strip()})
     return Call(_IN_TEXT, "", {"input": words[-500:]})

@@ -22,6 +22,7 @@ Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it,
 
 RECENT_STEPS = 3  # these are folded only if the request cannot fit otherwise; the last, never
 _SMALLEST = 60  # tokens of a part that is worth an entry
+_BARE_ENTRY = 15  # tokens, about
 _USUAL = 500  # tokens; a larger part goes sooner, since less of it is needed again
 _BY_SIZE = 0.6
 _WORTH_A_REWRITE = 1.5  # tokens that stay cached, which outweigh one that is not freed
@@ -112,7 +113,7 @@ class Compaction:
                 freed += self._tokens[index]
                 self._set(index, part._replace(text=stretches.bare(part.text)))
                 freed -= self._tokens[index]
-            elif part is not None and index not in self._changes:
+            elif index not in self._changes and self._tokens[index] > _BARE_ENTRY:
                 freed += self._fold(index, Stage.BARE)
 
     def _spare_the_head(self, slack: float) -> None:

@@ -14,7 +14,7 @@ from distil.gates.transcript import results_of
 
 _HISTORY_KEYS = ("messages", "input", "contents", "traj", "trajectory", "history")
 _SIGNS = re.compile(
-    r"(?m)\"role\": ?\"(?:assistant|model|tool)\"|^[ -]*role: ['\"]?(?:assistant|tool)\b"
+    r"(?m)\"role\": ?\"(?:assistant|model|tool)\"|^[ -]{0,40}role: ['\"]?(?:assistant|tool)\b"
     r"|\"(?:tool_calls|toolCalls|tool_call_id|toolCallId|tool_use_id|trajectory|llm_message)\": ?"
     r"|\"(?:tool_use|function_call|session_meta|response_item|command_execution)\"|\"ATIF-v"
     r"|\"observation\": ?[\"{]|^\s*\{\s*\"messages\": ?\[\s*\{\s*\"role\""
