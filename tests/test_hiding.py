@@ -652,3 +652,12 @@ def test_totals_of_tests_stay_among_warnings(distiller):
     text = "".join([*map(warning.format, range(300)), *map(suite.format, range(5))])
     text += "".join(map(warning.format, range(300, 400)))
     assert checked(distiller, text, budget=1500).text.count("test result") == 5
+
+
+def test_a_tally_counts_errors_and_not_the_lines_of_their_traces(distiller):
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: too many files\n'
+    events = ["INFO served\n"] * 9 + [f"ERROR request failed\n{trace}"]
+    log = "".join(f"2026-01-01 10:00:00 {event}" for event in events * 300)
+    view = checked(distiller, log).text
+    folded = sum(map(int, re.findall(r"(\d+) ERROR[,;)]", view)))
+    assert folded + view.count("ERROR request") == 300

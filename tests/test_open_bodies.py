@@ -82,3 +82,16 @@ def test_a_question_opens_the_functions_that_it_describes_and_the_calls_that_it_
     [view] = views(shell("cat a.py", text), task="Why does normalising fail? Drop `.format(x)`.")
     assert "normalize_host_0_3 = " in view and view.count(".format(") == 20
     assert "step_3_1" not in view
+
+
+def test_a_short_table_stays_and_a_marker_is_no_deeper_than_what_it_hides():
+    table = "CLOSERS = (\n    'ORDER BY', 'GROUP BY', 'LIMIT', 'UNION',\n    'EXCEPT', 'INTO')\n"
+    branch = "def f(a):\n    if a:\n        log(zebra)\n        go(a)\n" + "    go(a, 1, 2)\n" * 20
+    [view] = views(shell("cat a.py", table + branch + module(50)), task="Where is the zebra?")
+    assert "'EXCEPT'" in view and "        log(zebra)\n    ...7-27\n" in view
+
+
+def test_a_word_in_a_comment_brings_all_of_the_comment():
+    comment = "    # Never skip this,\n    # or the zebra\n    # gets out.\n"
+    text = module(50).replace("    step_9_3 =", f"{comment}    step_9_3 =")
+    assert comment in views(shell("cat a.py", text), task="Where is the zebra?")[0]

@@ -324,3 +324,13 @@ def test_old_screenshots_of_computer_use_go(distiller):
         ]
     sent = distiller.digest_messages(history, window=10_000)
     assert json.dumps(sent).count("base64") <= 4 and distiller.restore(sent) == history
+
+
+def test_what_the_model_expanded_outlasts_older_and_newer_output(distiller):
+    handle = distiller.digest(module(40)).handle
+    asked = {"handle": handle, "lines": "1-45"}
+    expansion = "expand", asked, distiller.call_tool("expand", asked)
+    made = [*filler(4), expansion, *(shell(f"./report {n}", module(3, f"r{n}")) for n in range(9))]
+    sent = distiller.digest_messages(history_of("chat", made), window=5000)
+    assert expansion[2] in [message["content"] for message in sent]
+    assert "r0_1_1 = " not in json.dumps(sent)

@@ -23,7 +23,9 @@ _LARGEST_HELPER = 600
 _CALL = regex(r"(?<![\w$])([\w$]{3,80})\(")
 _MOST_GUESSES = 2
 _MOST_LINES = 12
+_COMMENT_OPENING = regex(r"[ \t]*(?://[/!]?|#|--|\*) ")
 _MOST_USES = 60
+_SHORT_DATA = 300  # characters
 _NAME_WORD = regex(r"[A-Za-z][a-z]{3,}")
 _ALIKE = 5  # letters that two forms of a word share
 _MOST_ALIKE = 16  # functions; a word that more have in their names points nowhere
@@ -54,8 +56,11 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
         # What is both named and pointed at comes first.
         bodies = list(dict.fromkeys([*(body for body in held if body in bodies), *held, *bodies]))
         asked = asked_hits(text, Asked(focus.question))[:_MOST_LINES]
-        lines = join([*(around(text, at) for at in asked), *_calls_quoted(focus.question, text)])
+        lines = join(
+            [*(_with_its_comment(text, at) for at in asked), *_calls_quoted(focus.question, text)]
+        )
         ranked = [*bodies, *_helpers(text, found, bodies), *_described(focus.question, found)]
+        ranked += _short_data(found) if focus.text else []
         return Wanted(list(dict.fromkeys(ranked)), lines, [])
     known = {name_parts(symbol.name)[-1] for symbol in found.symbols}
     words = [word for word in _NAME.findall(focus.text) if name_parts(word)[-1] not in known]
@@ -68,6 +73,17 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
     )
 
 
+def _with_its_comment(text: str, position: int) -> Range:
+    """One line out of a comment would read as something else."""
+    start, end = around(text, position)
+    if opening := _COMMENT_OPENING.match(text, start):
+        for _ in range(_AROUND):
+            above = around(text, max(0, start - 1))[0]
+            start = above if text.startswith(opening[0], above) else start
+            end = around(text, end)[1] if text.startswith(opening[0], end) else end
+    return start, end
+
+
 def _calls_quoted(question: str, text: str) -> Iterator[Range]:
     """Each use of a call that the question spells, with a line on either side."""
     for call in dict.fromkeys(_CALL.findall(question)):
@@ -78,20 +94,28 @@ def _calls_quoted(question: str, text: str) -> Iterator[Range]:
 
 
 def _described(question: str, found: Outline) -> list[Range]:
-    """The functions whose names have the question's words, those with the rarest first."""
+    """What has the question's words in its name: the very name first, then the rarest words."""
     words = {word[:_ALIKE] for word in _NAME_WORD.findall(question.lower()) if not is_filler(word)}
+    names = set(_NAME.findall(question))
+    scores: Counter[Range] = Counter()
     by_word: dict[str, list[Range]] = {}
     for symbol in found.symbols if words else ():
-        if symbol.kind == outline.FUNCTION and symbol.end - symbol.start <= _LARGEST_GUESS:
-            own = {
-                word.lower()[:_ALIKE] for word in _NAME_WORD.findall(name_parts(symbol.name)[-1])
-            }
-            for word in sorted(own & words):
+        largest = _LARGEST_GUESS if symbol.kind == outline.FUNCTION else _LARGEST_GUESS // 3
+        if symbol.name and symbol.end - symbol.start <= largest:
+            name = name_parts(symbol.name)[-1]
+            own = {word.lower()[:_ALIKE] for word in _NAME_WORD.findall(name)} & words
+            scores[symbol[:2]] += 2 * _MOST_ALIKE * bool(own and name in names)
+            for word in sorted(own):
                 by_word.setdefault(word, []).append(symbol[:2])
-    scores: Counter[Range] = Counter()
     for holders in (holders for holders in by_word.values() if len(holders) <= _MOST_ALIKE):
         scores.update(dict.fromkeys(holders, _MOST_ALIKE + 1 - len(holders)))
-    return [body for body, _ in scores.most_common()]
+    return [body for body, score in scores.most_common() if score]
+
+
+def _short_data(found: Outline) -> list[Range]:
+    """Unlike a function's, its name does not tell what is in it."""
+    data = (symbol for symbol in found.symbols if symbol.kind == outline.DATA)
+    return [symbol[:2] for symbol in data if symbol.end - symbol.start <= _SHORT_DATA]
 
 
 def _holders(text: str, found: Outline, lines: Sequence[int]) -> Iterator[Range]:

@@ -137,10 +137,18 @@ def _body(
     for low, high in gaps(join(_whole_lines(text, s, symbol) for s in inner), start, end):
         hidden = text[low:high]
         if _is_worth_folding(hidden, _SMALLEST_STRETCH, level):
-            # The marker stands where the first hidden line stood, at its indentation.
             first, last = high - len(hidden.lstrip()), low + len(hidden.rstrip())
-            spans.append(Span(first, last, "", FOLDED, "", name))
+            spans.append(Span(_outdented(text, first, last), last, "", FOLDED, "", name))
     return spans
+
+
+def _outdented(text: str, first: int, last: int) -> int:
+    """Where a marker stands: no deeper than its last line, or all would read as of one branch."""
+    top, bottom = text.rfind("\n", 0, first) + 1, text.rfind("\n", first, last) + 1
+    if not bottom or text[top:first].strip():
+        return first
+    closing = text[bottom : min(last, bottom + 200)]
+    return min(first, top + len(closing) - len(closing.lstrip()))
 
 
 def _inline_fold(text: str, start: int, end: int, name: str | None) -> Span:

@@ -260,7 +260,7 @@ class _Log:
         ranking = self._ranking
         troubles = [
             f"{found} {level}"
-            for level, lines in (("ERROR", ranking.failures), ("WARN", ranking.warnings))
+            for level, lines in self._troubles
             if (found := bisect_left(lines, last) - bisect_left(lines, first))
         ]
         if skips := self._text.count("SKIP", self._starts[first], self._starts[last]):
@@ -272,6 +272,16 @@ class _Log:
         note = ", ".join([lines, *(troubles or ranking.levels(first, last))])
         span = self._time_span(first, last - 1) if count >= 10 else None
         return f"{note}; {span}" if span else note
+
+    @cached_property
+    def _troubles(self) -> list[tuple[str, list[int]]]:
+        """Where events have a time, the lines of a trace below one are not events of their own."""
+        found = []
+        for level, lines in (("ERROR", self._ranking.failures), ("WARN", self._ranking.warnings)):
+            prefixes = (_PREFIX.match(self._text, self._starts[line]) for line in lines)
+            stamped = [n for n, prefix in zip(lines, prefixes) if prefix and ":" in prefix[0]]
+            found.append((level, stamped if len(stamped) > len(lines) / 10 else lines))
+        return found
 
     def _time_span(self, first: int, last: int) -> str | None:
         days, times = [], []

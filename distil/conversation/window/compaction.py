@@ -8,6 +8,7 @@ from itertools import groupby
 from math import inf
 from typing import NamedTuple
 
+from distil.conversation.calls.request import Action
 from distil.conversation.events import Call, Matter, Other, Part, Result, Said, is_of
 from distil.conversation.providers.fields import field
 from distil.conversation.window import entries, stretches
@@ -139,7 +140,9 @@ class Compaction:
                 urgency = stale[index] * (self._tokens[index] / _USUAL) ** _BY_SIZE
                 sent = self._items[index].sent
                 if sent and index not in dead:
-                    if not entries.is_entry(sent.text[:80]):
+                    # In an expansion's outline, markers would not have the file's line numbers.
+                    is_ours = sent.arrival.request.action is Action.OURS
+                    if not (is_ours or entries.is_entry(sent.text[:80])):
                         yield _Move(urgency, Stage.OUTLINE, step, index)
                     urgency = stale[index] / _DELAYS[Stage.LINE]
                 yield _Move(urgency, Stage.LINE, step, index)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distil.conversation.calls.request import Request
+from distil.conversation.calls.request import Action, Request
 from distil.conversation.context import is_anchor
 from distil.conversation.decide import is_instructions
 from distil.conversation.sending import Sent
@@ -86,6 +86,8 @@ class _Later:
         arrival = sent.arrival
         if is_instructions(arrival):
             return age * _INSTRUCTIONS
+        if arrival.request.action is Action.OURS:  # the model has spent a step to get it
+            return age * (1 if age <= 2 * _IN_PLAY else _DEAD)
         if names := [file.base for file in arrival.shown_files if arrival.shows_file]:
             return self._file_age(names, age)
         return age * (_OPEN_FAILURE if age <= _IN_PLAY and has_failed(arrival) else _OUTPUT)
