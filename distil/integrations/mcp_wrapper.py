@@ -77,7 +77,9 @@ class Wrapper(Integration):
         call = Call(self._calls, params["name"], params.get("arguments"))
 
         def view_of(text: str) -> str:
-            digest = self._conversation.digest(text, call)
+            digest = self._conversation.digest(
+                text, call, is_shown="structuredContent" not in result
+            )
             return digest.text if digest else text
 
         content = digested_blocks(result.get("content"), view_of)
@@ -119,9 +121,9 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
         _stop(server, wait_first=True)
 
     digesting, answers = threading.Lock(), threading.Thread(target=from_the_server, daemon=True)
-    threading.Thread(target=from_client, daemon=True).start()
-    answers.start()
-    try:
+    try:  # a signal can come as soon as the client has its first line
+        threading.Thread(target=from_client, daemon=True).start()
+        answers.start()
         server.wait()
     finally:
         _stop(server, wait_first=False)
