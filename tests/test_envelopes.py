@@ -149,3 +149,9 @@ def test_a_file_on_disk_has_no_envelope(distiller, tmp_path):
     handle = distiller.inspect_skeleton(tmp_path / "a.txt")[8:20]
     assert distiller.expand(handle) == text
     assert distiller.expand(handle, lines=10) == window(text, 10, 10)
+
+
+def test_a_files_own_first_line_is_no_header(distiller):
+    text = "File: other.txt\n" + "".join(f"entry {n} of the list\n" for n in range(2, 900))
+    digest = distiller.digest(text, path="all.txt", budget=200)
+    assert distiller.expand(digest.handle, lines=50) == "entry 50 of the list\n"

@@ -45,11 +45,18 @@ class Detached:
         self.note("compaction", self._compactions())
 
     def digest(
-        self, text: str, call: Call, *, may_hide: bool = True, cut: Cut | None = None
+        self,
+        text: str,
+        call: Call,
+        *,
+        may_hide: bool = True,
+        cut: Cut | None = None,
+        is_shown: bool = True,
     ) -> Digest | None:
         """A call that is repeated after a view hid part of its result gets all of it.
 
-        None where that is more than the harness would take.
+        None where that is more than the harness would take. A view that may not be what
+        the model is shown counts as saving nothing.
         """
         identity, call_id = interpret(call.tool, call.arguments).identity, to_bytes(str(call.id))
         withheld, policy = self._key(self._compactions(), identity, text), self._policy
@@ -62,7 +69,7 @@ class Detached:
         conversation = Conversation(self._shared, policy, f"{self._name} {call.id}")
         conversation.said(self.task)
         digest = conversation.answer(call, text)
-        conversation.report(cut.preview if cut else None)
+        conversation.report(cut.preview if cut else None if is_shown else digest.text)
         if digest.folds:
             self._store.add({withheld: call_id}, sync=False)
         return digest

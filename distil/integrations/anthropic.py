@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import copy
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -41,16 +42,18 @@ def with_distil(
 
 class _Digest(Integration, Middleware):
     def handle(self, request: APIRequest, call_next: Any) -> Any:
-        if body := self._body_of(request):
-            sent = self.to_send(body["messages"], body.get("system"))
-            request = request.copy(body={**body, "messages": sent})
-        return call_next(request)
+        return call_next(self._digested(request))
 
     async def handle_async(self, request: APIRequest, call_next: Any) -> Any:
-        if body := self._body_of(request):
-            sent = await self.ato_send(body["messages"], body.get("system"))
-            request = request.copy(body={**body, "messages": sent})
-        return await call_next(request)
+        return await call_next(await asyncio.to_thread(self._digested, request))
+
+    def _digested(self, request: APIRequest) -> APIRequest:
+        if not (body := self._body_of(request)):
+            return request
+        edits = items(field(body.get("context_management"), "edits"))
+        clears = any(str(field(edit, "type")).startswith("clear_tool_uses") for edit in edits)
+        sent = self.to_send(body["messages"], body.get("system"), references=not clears)
+        return request.copy(body={**body, "messages": sent})
 
     def _body_of(self, request: APIRequest) -> Any:
         """If it has the whole history, and the model can expand it."""

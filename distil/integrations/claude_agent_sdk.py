@@ -29,6 +29,7 @@ def with_distil(
     hook = _Hook(distiller, guard=guard, beside_hooks=beside_hooks)
     hooks: dict[Any, list[HookMatcher]] = dict(options.hooks or {})
     hook.other_matchers = [other.matcher for other in hooks.get("PostToolUse", ())]
+    hook.plugins = [plugin["path"] for plugin in options.plugins]
     for event, matcher in MATCHERS.items():
         hooks[event] = [*hooks.get(event, ()), HookMatcher(matcher, [hook])]
     return replace(options, hooks=hooks)

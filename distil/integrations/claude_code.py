@@ -59,6 +59,7 @@ class ClaudeCode(Integration):
         super().__init__(distiller, guard=guard)
         self._beside_hooks = beside_hooks
         self.other_matchers: list[str | None] = []  # of hooks that are in no settings file
+        self.plugins: list[str] = []  # folders of those that are not installed
 
     def answer(self, event: Mapping[str, Any]) -> Answer:
         """Empty where nothing is to change."""
@@ -99,7 +100,7 @@ class ClaudeCode(Integration):
         """Every hook is given the original, and only one answer counts."""
         if self._beside_hooks:
             return False
-        matchers = [*self.other_matchers, *other_matchers(call.folder)]
+        matchers = [*self.other_matchers, *other_matchers(call.folder, self.plugins)]
         return any(_may_match(matcher, call.tool) for matcher in matchers)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ MATCHERS = {
     "PostToolUse": "Bash|Grep|Glob|mcp__.*",
     "PreCompact": None,
 }
+_IN_PLUGIN = ("hooks/hooks.json", ".claude-plugin/plugin.json")
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
@@ -25,11 +26,15 @@ def users_file() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude", "settings.json").expanduser()
 
 
-def other_matchers(folder: str) -> Iterator[str | None]:
+def other_matchers(folder: str, plugins: Sequence[str] = ()) -> Iterator[str | None]:
     """Of the hooks, not ours, that see a tool's result in this folder."""
     folders = [Path(os.environ.get("CLAUDE_PROJECT_DIR") or folder), *Path(folder).parents]
     names = ("settings.json", "settings.local.json")
     paths = [users_file(), *(Path(each, "managed-settings.json") for each in _MANAGED)]
+    installed = users_file().parent.glob("plugins/cache/*/*/*")
+    paths += [
+        Path(plugin, name) for plugin in (*map(str, installed), *plugins) for name in _IN_PLUGIN
+    ]
     for path in paths + [each / ".claude" / name for each in folders for name in names]:
         with suppress(PathError):
             groups = _without_ours(_read(path)).get("hooks", {}).get("PostToolUse", ())

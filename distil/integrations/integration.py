@@ -39,10 +39,15 @@ class Integration:
         return self.distiller.check_call(tool, arguments, folder=folder) if self.guard else None
 
     def to_send(
-        self, messages: Sequence[Any], instructions: object = None, form: Format = PROVIDERS
+        self,
+        messages: Sequence[Any],
+        instructions: object = None,
+        form: Format = PROVIDERS,
+        *,
+        references: bool = True,
     ) -> list[Any]:
         return self.distiller.digest_format(
-            messages, form, window=self.window, instructions=instructions
+            messages, form, window=self.window, instructions=instructions, references=references
         )
 
     ato_send = in_thread(to_send)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncGenerator
 from typing import Any
 
 from distil.distiller import Distiller
@@ -33,12 +34,17 @@ class DistilPlugin(Integration, Plugin):
         for definition in self.definitions("bedrock", agent.tool_names):
             spec = definition["toolSpec"]
             agent.tool_registry.register_tool(PythonAgentTool(spec["name"], spec, self._call))
-        agent.add_middleware(InvokeModelStage.Input, self._digested)
+        agent.add_middleware(InvokeModelStage, self._around)
         agent.add_hook(self._check, BeforeToolCallEvent)
 
     def _call(self, use: Any, /, *_: Any, **__: Any) -> Any:
         text = self.distiller.call_tool(use["name"], use["input"])
         return {"toolUseId": use["toolUseId"], "status": "success", "content": [{"text": text}]}
+
+    async def _around(self, context: InvokeModelContext, next_fn: Any) -> AsyncGenerator[Any, None]:
+        """This runs after every handler of the input, any of which may drop text."""
+        async for event in next_fn(await self._digested(context)):
+            yield event
 
     async def _digested(self, context: InvokeModelContext) -> InvokeModelContext:
         if not any(spec["name"].endswith("expand") for spec in context.tool_specs):

@@ -5,7 +5,9 @@ from __future__ import annotations
 from distil.patterns import regex
 from distil.unwrap.document import NOTICE, Document, Original, Wrapping, unwrap
 from distil.unwrap.json_strings import split_json_envelope
+from distil.unwrap.notices import LONGEST_NOTICE, file_headers
 from distil.unwrap.peeling import peeled
+from distil.words import file_name
 
 _MOST_OUTPUTS = 4
 _TABLE_SUFFIXES = (".tsv", ".tab", ".psv", ".csv")
@@ -24,6 +26,8 @@ def read(
     `first_number` is where a gutter would start, if there were one. A wrapping is stored only
     where it changes the reading, since it also changes the handle.
     """
+    if is_file and path and _heads_another_file(original.text, path):
+        original = original._replace(wrapping=Wrapping.NONE)
     plain = original._replace(wrapping=Wrapping.ANY)
     document = unwrap(plain)
     if not is_file and original.wrapping is Wrapping.ANY and original.peeled is None:
@@ -45,6 +49,13 @@ def read(
         original = original._replace(wrapping=Wrapping.NO_GUTTER)
         return original, unwrap(original)
     return plain, document
+
+
+def _heads_another_file(text: str, path: str) -> bool:
+    """A harness's header would name the file that was read, so this one is the file's own line."""
+    headers = file_headers(text, 0, min(len(text), LONGEST_NOTICE))
+    named = headers[0][2] if headers and headers[0][0] == 0 else None
+    return named is not None and file_name(named) != file_name(path)
 
 
 def has_sure_gutter(document: Document) -> bool:

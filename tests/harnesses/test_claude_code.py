@@ -171,6 +171,16 @@ def test_a_view_in_place_of_a_preview_saves_no_more_than_the_preview(distiller, 
     assert ClaudeCode(distiller).answer(given) and distiller.savings.original < 1000
 
 
+def test_a_plugins_hook_is_given_way_to_and_the_user_is_told_once(distiller, tmp_path):
+    folder = tmp_path / ".claude/plugins/cache/market/redactor/1.0/hooks"
+    folder.mkdir(parents=True)
+    group = {"matcher": "*", "hooks": [{"type": "command", "command": "redact"}]}
+    (folder / "hooks.json").write_text(json.dumps({"hooks": {"PostToolUse": [group]}}))
+    log = event(output("pytest-verbose-colour.log"))
+    assert [list(ClaudeCode(distiller).answer(log)) for _ in "ab"] == [["systemMessage"], []]
+    assert "hookSpecificOutput" in ClaudeCode(distiller, beside_hooks=True).answer(log)
+
+
 def test_an_event_that_comes_twice_is_answered_alike(distiller):
     log = event(output("pytest-verbose-colour.log"))
     assert ClaudeCode(distiller).answer(log) == ClaudeCode(distiller).answer(log) != {}
