@@ -52,6 +52,13 @@ def _card(chance: random.Random, n: int) -> str:
     return f"  - generic [ref=e{n}0]:\n{link}    - paragraph [ref=e{n}2]: {_words(chance, 9)}\n"
 
 
+def _cell(chance: random.Random, n: int) -> str:
+    body = [f"    {_words(chance, 2, '_')} = load({_words(chance, 3, ', ')})\n" for _ in range(8)]
+    outputs = [{"output_type": "stream", "text": [_log(chance, n) for _ in range(5)]}]
+    cell = {"cell_type": "code", "source": [f"def step_{n}():\n", *body], "outputs": outputs}
+    return json.dumps(cell, indent=1) + ",\n"
+
+
 def _paragraph(chance: random.Random) -> str:
     return " ".join(f"The {_words(chance, 9)}." for _ in range(4))
 
@@ -62,6 +69,7 @@ _MAKERS: dict[str, tuple[str, Callable[[random.Random, int], str], str]] = {
     "json": ('{"items": [', lambda chance, n: json.dumps(record(chance, n)) + ", ", "{}]}"),
     "records": ("items:\n", _entry, ""),
     "snapshot": ("- main [ref=e0]:\n", _card, ""),
+    "notebook": ('{"nbformat": 4, "cells": [\n', _cell, '{"cell_type": "raw", "source": []}]}\n'),
     "diff": ("", _diff, ""),
     "search": (
         "",

@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache, partial
 from pathlib import Path
 
 import inputs
@@ -24,6 +25,13 @@ import distil
 
 SIZES = {"2 KB": 2_000, "200 KB": 200_000, "2 MB": 2_000_000, "20 MB": 20_000_000}
 CALL = {"command": "./report"}
+FILE_SERVER = """
+import json, sys
+for line in sys.stdin:
+    text = open(json.loads(line)["params"]["arguments"]["which"]).read()
+    result = {"content": [{"type": "text", "text": text}]}
+    print(json.dumps({"id": 1, "result": result}), flush=True)
+"""
 
 
 def library(path, enabled):
@@ -42,6 +50,36 @@ def cli(path, enabled):
     return lambda: subprocess.run(
         [sys.executable, "-m", "distil", "digest", path], capture_output=True, check=True
     )
+
+
+def hook(path, enabled):
+    """As Claude Code calls it, with a long output in a file."""
+    text = path.read_text()
+    saved = {"persistedOutputPath": str(path)} if len(text) > 30_000 else {}
+    event = {"hook_event_name": "PostToolUse", "session_id": path.name, "tool_name": "Bash"}
+    event |= {"tool_input": CALL, "tool_response": {"stdout": text[:30_000], **saved}}
+    words = [sys.executable, "-m", "distil", "hook", "claude-code"]
+    return lambda: subprocess.run(
+        words, input=json.dumps(event).encode(), capture_output=True, check=True
+    )
+
+
+def mcp_wrapper(path, enabled):
+    front = [sys.executable, "-m", "distil", "mcp", "--wrap", "--"] * enabled
+    server = _server(*front, sys.executable, "-c", FILE_SERVER)
+    params = {"name": "report", "arguments": {"which": str(path)}}
+
+    def call():
+        print(json.dumps({"id": 1, "method": "tools/call", "params": params}), file=server.stdin)
+        server.stdin.flush()
+        assert server.stdout.readline()
+
+    return call
+
+
+@cache
+def _server(*words):
+    return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
 def bash_tool(path):
@@ -105,7 +143,14 @@ def openai_agents(path, enabled):
 
 
 FRAMEWORKS = {"LangChain": langchain, "Pydantic AI": pydantic_ai, "Agents SDK": openai_agents}
-INTERFACES = {"library": library, "digest_messages": messages, "CLI": cli, **FRAMEWORKS}
+FRAMEWORKS["MCP wrapper"] = mcp_wrapper
+INTERFACES = {
+    "library": library,
+    "digest_messages": messages,
+    "CLI": cli,
+    "Hook": hook,
+    **FRAMEWORKS,
+}
 
 
 def seconds(work):
@@ -149,8 +194,9 @@ def cell(interface, warm_up, paths):
     )
     memory = {"peak_mb": round(megabytes("VmHWM") - before), "worker_mb": round(sum(workers))}
     if interface in FRAMEWORKS:
+        prepare(warm_up, False)()
         spent -= statistics.median(seconds(prepare(path, False)) for path in paths)
-    return {"ms": round(1000 * spent, 1), **(memory if interface != "CLI" else {})}
+    return {"ms": round(1000 * spent, 1), **(memory if interface == "library" else {})}
 
 
 def expansion_share():
@@ -168,6 +214,26 @@ def expansion_share():
                 distiller.expand(folds[len(folds) // 2].handle)
                 shares.append((time.perf_counter() - middle) / (middle - started))
     return round(statistics.median(shares), 3)
+
+
+def compaction(steps):
+    """Of a run of every kind of result, to half of what it was digested to."""
+    history = [{"role": "user", "content": "Look into it."}]
+    for step in range(steps):
+        function = {"name": "bash", "arguments": json.dumps({"command": f"./report {step}"})}
+        text = inputs.text_of(inputs.KINDS[step % len(inputs.KINDS)], 4000, step)
+        history.append(
+            {"role": "assistant", "tool_calls": [{"id": str(step), "function": function}]}
+        )
+        history.append({"role": "tool", "tool_call_id": str(step), "content": text})
+    with tempfile.TemporaryDirectory() as scratch:
+        whole, cut = (distil.Distiller(store=distil.SQLiteStore(f"{scratch}/{n}")) for n in "ab")
+        digesting = seconds(lambda: whole.digest_messages(history))
+        window, turns = whole.savings.sent // 2, []
+        for end in range(1, len(history) + 1, 2):
+            turns.append(seconds(partial(cut.digest_messages, history[:end], window=window)))
+    times = {"digest_all": digesting, "turn": statistics.median(turns), "slowest_turn": max(turns)}
+    return {"window": window, **{name: round(1000 * each, 1) for name, each in times.items()}}
 
 
 def main(interfaces):
@@ -190,7 +256,9 @@ def main(interfaces):
                     )
                     table.setdefault(kind, {}).setdefault(label, {})[interface] = found
                 print(kind, label, table[kind][label], file=sys.stderr)
-    peers.save("interfaces", {"expand_over_digest": expansion_share(), "kinds": table})
+    runs = {steps: compaction(steps) for steps in (20, 200, 1000)}
+    figures = {"expand_over_digest": expansion_share(), "compaction": runs, "kinds": table}
+    peers.save("interfaces", figures)
 
 
 if __name__ == "__main__":
