@@ -288,6 +288,26 @@ def test_the_index_does_not_say_that_a_failed_edit_changed_a_file(distiller):
     assert "`Edit src/pay.py` (failed)" in index and "changed:" not in index
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "changed"),
+    [
+        ("cp -r a.py b.py /tmp/kept/", "", None),
+        ("cp -t /tmp/kept a.py b.py", "", None),
+        ("cp a.py b.py", "", "b.py"),
+        ("echo 1 > a.py", "", "a.py"),
+        ("rm a.py", "rm: cannot remove 'a.py': No such file or directory", "a.py (perhaps)"),
+        ("sed -i s/x/y/ a.py b.py; echo 1 >> b.py", "", "a.py (perhaps), b.py"),
+        ("python - <<'E'\nout.write(open('a.py').read())\nE", "", "a.py (perhaps)"),
+    ],
+)
+def test_the_index_says_only_what_is_known_of_a_commands_changes(
+    distiller, command, output, changed
+):
+    history = history_of("chat", [shell(command, output), *filler()])
+    listed = re.search("changed: (.*)", index_of(distiller.digest_messages(history, window=3000)))
+    assert (listed and listed[1]) == changed
+
+
 def test_the_index_takes_no_verdict_from_text_that_a_command_only_showed(distiller):
     log = "abc123f Tidy\nffff123 Fix: 3 failed, 10 passed in CI\n"
     made = [shell("git log --oneline", log), *filler()]

@@ -9,7 +9,7 @@ from typing import Callable
 from distil.conversation.calls import powershell
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
-from distil.conversation.calls.request import Action, Change, Request, Rewrite, Scripted
+from distil.conversation.calls.request import Action, Change, Copied, Request, Rewrite, Scripted
 from distil.conversation.calls.shell import Command, parse
 from distil.patterns import regex
 from distil.unwrap.document import Wrapping
@@ -27,20 +27,8 @@ _DUMP = regex(
     r"(?:\S*/)?(?:printenv.*|env(?: -\w+)*|set|export(?: -p)?|declare -[px]+"
     r"|\S+ [Ee]nv:\S*)"
 )
-_CHANGERS = (
-    "tee",
-    "mv",
-    "cp",
-    "rm",
-    "truncate",
-    "ed",
-    "ex",
-    "install",
-    "ln",
-    "Set-Content",
-    "Add-Content",
-    "Out-File",
-)
+_CHANGERS = ("tee", "mv", "rm", "truncate", "ed", "ex", "Set-Content", "Add-Content", "Out-File")
+_COPIERS = ("cp", "install", "ln")
 _IN_PLACE = regex(r"-[A-Za-z]{0,3}i.{0,9}|--in-place.*")
 _NOT_A_PATH = regex(r"\+?\d+|[\d,+$p; ]+p|a")
 _QUOTED_FILE = regex(r"""['"]([\w./-]{1,300}\.\w{1,9})['"]""")
@@ -126,6 +114,11 @@ def _changes(command: Command, named: _Namer) -> Iterator[Change]:
         yield from (Change(named(path), Scripted(script)) for path in command.operands)
     elif name in _CHANGERS:
         yield from (Change(named(path)) for path in command.operands)
+    elif name in _COPIERS:
+        names_folder_first = any(w.startswith(("-t", "--target")) for w in command.words)
+        sources = len(command.operands) - (not names_folder_first)
+        yield from (Change(named(path), Copied()) for path in command.operands[:sources])
+        yield from (Change(named(path)) for path in command.operands[sources:])
     elif name != "cat" and "write" in script:  # a script of the model's own
         yield from (Change(named(path), Scripted(script)) for path in _QUOTED_FILE.findall(script))
 

@@ -40,7 +40,11 @@ class Scripted(NamedTuple):
     script: str
 
 
-Edit = Union[Rewrite, Replace, Insert, Scripted]
+class Copied(NamedTuple):
+    """The file itself stays as it is, but another of its name may be written over."""
+
+
+Edit = Union[Rewrite, Replace, Insert, Scripted, Copied]
 
 
 class Change(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from distil import markers
-from distil.conversation.calls.request import Action
+from distil.conversation.calls.request import Action, Copied, Request, Scripted
 from distil.conversation.events import Call, Matter, Other, Result, Said
 from distil.conversation.sending import Sent
 from distil.conversation.window import entries
@@ -27,6 +27,7 @@ _PATH = regex(r"[\w./@+-]*\.\w+")
 _REFUSAL = regex(
     r"(?i)\W*(?:error\b|tool_use_error|file (?:does not exist|not found)|.*: no such file)"
 )
+_PERHAPS = " (perhaps)"
 _CUT = "\u2026"
 _Thing = TypeVar("_Thing")
 
@@ -86,9 +87,11 @@ def collapsed(steps: Sequence[Sequence[Item]], shelf: Shelf, allowance: int) -> 
     what = f"{count_note(index.steps, 'step')} around here"
     lines = [entries.entry(handle, what, "expand with only grep searches all that is compacted")]
     read = [path for path in index.read if path not in index.changed]
+    doubted_in_vain = {path + _PERHAPS for path in index.changed}
+    changed = [path for path in index.changed if path not in doubted_in_vain]
     commands = [f"`{command}`" + f" ({ended})" * bool(ended) for command, ended in index.commands]
     for label, names, share in (
-        ("changed", index.changed, 3),
+        ("changed", changed, 3),
         ("read", read, 2),
         ("ran", commands, 1),
     ):
@@ -116,18 +119,24 @@ def _index_of(step: Sequence[Item]) -> Index:
         command = _short(
             entries.without_set_up(request.command) or _called(asked.tool, request.texts)
         )
-        changed = [file.path for file, _ in request.changes if file]
         if request.action in (Action.READ, Action.EDIT) and sent and _was_refused(sent):
             index.commands.append((_short(" ".join([asked.tool, request.path or ""])), "failed"))
         elif request.action is Action.READ:
             index.read.extend(file.path for file in request.files)
         elif request.action is Action.EDIT:
-            index.changed.extend(changed)
+            index.changed.extend(file.path for file, _ in request.changes if file)
         elif request.action is not Action.OURS:
-            # Of a command's words, any may be taken for a file.
-            index.changed.extend(filter(_PATH.fullmatch, changed))
+            index.changed.extend(_changed_by_command(request, sent))
             index.commands.append((command, _ended(sent)))
     return index
+
+
+def _changed_by_command(request: Request, sent: Sent | None) -> Iterator[str]:
+    failed = sent is None or _was_refused(sent)
+    for file, edit in request.changes:
+        # Of a command's words, any may be taken for a file.
+        if file and _PATH.fullmatch(file.path) and not isinstance(edit, Copied):
+            yield file.path + _PERHAPS * (failed or isinstance(edit, Scripted))
 
 
 def _was_refused(sent: Sent) -> bool:
