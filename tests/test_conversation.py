@@ -83,9 +83,15 @@ def test_an_edit_echo_refers_to_what_the_agent_wrote():
 
 
 def test_a_block_repeated_within_one_result_shows_once():
-    block = "".join(f"warning at frame {name}: the socket was never closed\n" for name in "wxyz")
+    block = "".join(f"warning at frame {name}: the socket was never closed\n" for name in "uvwxyz")
     [view] = views(shell("./run", f"{block}retrying now\n{block}giving up\nbye\n"))
-    assert view.count("frame z") == 1 and "...7-9 (as above)" in view
+    assert view.count("frame z") == 1 and "...9-13 (as above)" in view
+
+
+def test_a_few_short_lines_that_repeat_all_show():
+    block = "".join(f"case {name}: the limit of nesting was passed\n" for name in "wxyz")
+    output = f"{block}with the limit raised\n{block}done\nbye\n"
+    assert views(shell("./check", output)) == [output]
 
 
 def test_a_large_read_is_a_skeleton_with_named_functions_open():

@@ -25,6 +25,7 @@ from distil.view import EarlierCall, Folded, Shown, Source, Why, Written
 
 _LEAST_HIDDEN = 50  # characters that a marker must replace
 _LEAST_HIDDEN_NAMED = 70
+_LEAST_HIDDEN_REPEATED = 200  # a few results that repeat are read one by one
 _CLOSING_LINES = 2  # of a command's output, which say how it ended
 _PLAIN_NAME = regex(r"[\w./-]{1,60}")  # which cannot end a marker
 
@@ -215,7 +216,7 @@ def in_itself(arrival: Arrival, section: Section) -> list[Excerpt]:
             hidden = any(
                 first < source.stop and source.start < stop for first, stop in folds.items()
             )
-            if not hidden and _is_worth(rows[row + 1 : last], 2 * _LEAST_HIDDEN):
+            if not hidden and _is_worth(rows[row + 1 : last], _LEAST_HIDDEN_REPEATED):
                 folds[row + 1], done = last, last
                 exact.update(source, [row])
         above.append(row)
