@@ -661,3 +661,12 @@ def test_a_tally_counts_errors_and_not_the_lines_of_their_traces(distiller):
     view = checked(distiller, log).text
     folded = sum(map(int, re.findall(r"(\d+) ERROR[,;)]", view)))
     assert folded + view.count("ERROR request") == 300
+
+
+@pytest.mark.parametrize("title", ["##[group]job {}", "Step {}/4 : RUN pytest", "==> {}.log <=="])
+def test_a_failure_shows_under_the_title_of_its_own_job(distiller, title):
+    passes = "".join(f"tests/test_a.py::test_{n} PASSED\n" for n in range(300))
+    jobs = [f"{title.format(n)}\ncollected 600 items\n{passes}" for n in range(1, 5)]
+    jobs[2] += f"tests/test_a.py::test_limit FAILED\n{passes}"
+    above = checked(distiller, "".join(jobs), budget=300).text.partition("test_limit FAILED")[0]
+    assert title.format(3) in above and title.format(4) not in above

@@ -171,17 +171,23 @@ class _Log:
     def _choose(self, allowance: int) -> list[int]:
         chosen: set[int] = set()
         for index in self._order:
-            start, end = self._message(index)
-            cost = min(end - start, _LONGEST_LINE)
-            cost += 3 * MARKER_CHARS * (1 - (index - 1 in chosen) - (index + 1 in chosen))
             if self._ranking.scores[index] < 15 and is_passing(self._line(index)):
                 continue
+            # Without its title, a line would seem to be from the last job or step that shows.
+            title = self._ranking.title_over(index)
+            lines = {index, index if title is None else title} - chosen
+            cost = sum(self._cost(line, chosen) for line in lines)
             if cost > allowance and self._ranking.scores[index] < 50:
                 break
             if cost <= allowance:
                 allowance -= cost
-                chosen.add(index)
+                chosen |= lines
         return sorted(chosen)
+
+    def _cost(self, index: int, chosen: set[int]) -> int:
+        start, end = self._message(index)
+        new_markers = 1 - (index - 1 in chosen) - (index + 1 in chosen)
+        return min(end - start, _LONGEST_LINE) + 3 * MARKER_CHARS * new_markers
 
     def _is_worth_a_marker(self, first: int, last: int) -> bool:
         sizes = (len(self._line(index).strip()) for index in range(first, last))

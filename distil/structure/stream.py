@@ -44,6 +44,11 @@ _LIBRARY_FRAME = regex(
     r"|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/)|^\s*at (?:java|jdk|sun"
     r"|org\.junit)\.|\(node:[\w/]+:\d"
 )
+# Of a job or step, as GitHub, Azure, GitLab, Travis, Jenkins, Docker, Ansible and tail print them.
+_TITLE = regex(
+    r"\n(?:##\[(?:group|section)\]|::group::|section_start:|travis_fold:start:|\[Pipeline\] \{ \("
+    r"|Step \d+/\d+ : |TASK \[|==> )"
+)
 _LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _MOST_JUDGED = 3  # lines of one shape that are matched; the rest weigh the same
 _MOST_TEMPLATES = 12
@@ -71,6 +76,7 @@ class Ranking:
         self._lines = body.split("\n")
         distinct: dict[bytes, bytes] = {}
         self.shapes = [distinct.setdefault(shape, shape) for shape in shapes_of(body)]
+        self._titles = list(_title_lines("\n" + body))
         self._counts = Counter(self.shapes)
         opening = {shape: _opening(shape) for shape in distinct}
         self._kinds = [opening[shape] for shape in self.shapes]
@@ -125,6 +131,11 @@ class Ranking:
         common = [kind for kind, count in self._kind_counts.items() if count > 8 and kind]
         for kind in common if len(common) <= _MOST_TEMPLATES else ():
             self._raise(self._kinds.index(kind), _EVENT)
+
+    def title_over(self, index: int) -> int | None:
+        """The line that opens the job or step which this line is in."""
+        count = bisect_right(self._titles, index)
+        return self._titles[count - 1] if count else None
 
     def levels(self, first: int, last: int) -> list[str]:
         """A count of each word that opens these lines, if those are few and look like levels."""
@@ -294,6 +305,14 @@ class Ranking:
                 and index not in self._library
             ):
                 self._raise(index, 14 - distance / 5)
+
+
+def _title_lines(text: str) -> Iterator[int]:
+    line = position = 0
+    for title in _TITLE.finditer(text):
+        line += text.count("\n", position, title.start())
+        position = title.start()
+        yield line
 
 
 def _minutes(clock: str) -> int:
