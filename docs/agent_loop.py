@@ -36,6 +36,13 @@ def real_model(messages, tools):
     return [block.model_dump(exclude_none=True) for block in reply.content]
 
 
+def run(distiller, name, arguments):
+    if name == "expand":
+        return distiller.call_tool(name, arguments)
+    # The write guard, for when you add tools that write.
+    return distiller.check_call(name, arguments) or SOURCE.read_text(encoding="utf-8")
+
+
 def main(model):
     distiller = distil.Distiller(store=distil.MemoryStore())
     conversation = distiller.conversation()
@@ -46,10 +53,7 @@ def main(model):
         messages.append({"role": "assistant", "content": content})
         results = []
         for call in (block for block in content if block["type"] == "tool_use"):
-            if call["name"] == "read_source":
-                text = SOURCE.read_text(encoding="utf-8")
-            else:
-                text = distiller.call_tool(call["name"], call["input"])
+            text = run(distiller, call["name"], call["input"])
             results.append({"type": "tool_result", "tool_use_id": call["id"], "content": text})
         if not results:
             break

@@ -58,6 +58,6 @@ def test_the_agent_loop_runs():
 def test_the_readme_quotes_a_real_result_and_its_view(distiller):
     before, after = re.findall(r"(?s)```text\n(.*?)```", read(ROOT / "README.md"))
     log = read(CORPUS / "outputs/pytest-verbose-colour.log")
-    view = distiller.conversation().digest(log, tool="bash", arguments={"command": "pytest"}).text
+    view = distiller.digest(log).text
     assert before in re.sub(r"\x1b\[[0-9;]*m", "", log) and after in view
-    assert (log.count("\n"), view.count("\n")) == (348, 47)
+    assert (log.count("\n"), view.count("\n")) == (348, 40)

@@ -49,6 +49,7 @@ def text_block(text, **more):
     return {"type": "text", "text": text, **more}
 
 
+CITED = {"citations": {"enabled": True}}
 DOCUMENT = {"type": "text", "media_type": "text/plain", "data": TEXT * 3}
 SHAPES = {
     "a list in a dict": gemini({"rows": ROWS, "count": 900}),
@@ -109,6 +110,9 @@ def test_data_keeps_every_field_and_its_small_neighbours(distiller):
         gemini({"settings": {f"SERVICE_{n}_API_KEY": "hunter2hunter2" for n in range(90)}}),
         anthropic({"type": "document", "source": {"type": "base64", "data": "QUJD" * 9000}}),
         by_provider({"type": "thinking", "thinking": "Hm.", "signature": "s"}),
+        anthropic({"type": "document", "source": DOCUMENT, **CITED}),
+        anthropic({"type": "search_result", "content": list(map(text_block, LINES)), **CITED}),
+        bedrock({"document": {"name": "a", "source": {"text": TEXT * 3}, **CITED}}),
     ],
 )
 def test_what_must_stay_as_it_is(distiller, history):

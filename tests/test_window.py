@@ -354,3 +354,10 @@ def test_what_the_model_expanded_outlasts_older_and_newer_output(distiller):
     sent = distiller.digest_messages(history_of("chat", made), window=5000)
     assert expansion[2] in [message["content"] for message in sent]
     assert "r0_1_1 = " not in json.dumps(sent)
+
+
+def test_restore_does_not_pass_off_a_pruned_view_as_its_original(distiller):
+    sent = distiller.digest_messages(history_of("chat", [shell("cat a.log", "same line\n" * 5000)]))
+    distiller.store.prune(float("inf"))
+    with pytest.raises(distil.UnknownHandleError):
+        distil.Distiller(store=distiller.store).restore(sent)

@@ -65,6 +65,8 @@ def _block_contents(block: Any, place: Place) -> list[Content]:
 
 
 def _inner_contents(block: Any, place: Place) -> list[Content]:
+    if _may_be_cited(block):
+        return []  # a citation counts characters or blocks, and the application has the original
     kind = field(block, "type")
     is_encoded = field(field(block, "source"), "type") == "base64"
     for *path, key in _INNER.get(kind, ()) if isinstance(kind, (str, type(None))) else ():
@@ -72,6 +74,11 @@ def _inner_contents(block: Any, place: Place) -> list[Content]:
         if not is_encoded and _is_worth_reading("".join(v for v, _ in found if isinstance(v, str))):
             return found
     return []
+
+
+def _may_be_cited(block: Any) -> bool:
+    source = field(block, "document") or field(block, "searchResult") or block
+    return bool(field(field(source, "citations"), "enabled"))
 
 
 def _is_worth_reading(text: str) -> bool:
