@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 Range = tuple[int, int]
 LONGEST_LINE = 400  # a ranked line shows this much of itself
@@ -19,6 +20,11 @@ def lines_of(text: str, start: int = 0, end: int | None = None) -> Iterator[Rang
         stop = text.find("\n", start, end) + 1 or end
         yield start, stop
         start = stop
+
+
+def line_starts(lines: Iterable[str]) -> Iterator[int]:
+    """Of lines that were split at their breaks, and then where another would start."""
+    return accumulate((len(line) + 1 for line in lines), initial=0)
 
 
 def join(ranges: Iterable[Range]) -> list[Range]:

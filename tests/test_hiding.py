@@ -670,3 +670,19 @@ def test_a_failure_shows_under_the_title_of_its_own_job(distiller, title):
     jobs[2] += f"tests/test_a.py::test_limit FAILED\n{passes}"
     above = checked(distiller, "".join(jobs), budget=300).text.partition("test_limit FAILED")[0]
     assert title.format(3) in above and title.format(4) not in above
+
+
+def test_a_frequent_word_of_the_question_shows_where_its_places_crowd():
+    labels = [f"item number {n}" for n in range(5000)]
+    labels[3000:3025] = [f"handshake number {n}" for n in range(3000, 3025)]
+    text = json.dumps([{"label": label, "order": n} for n, label in enumerate(labels)])
+    assert "handshake number 3000" in view_of("./dump", text, task="What of the handshake?")
+
+
+def test_a_failed_go_test_keeps_its_first_message(distiller):
+    passes = "".join(f"=== RUN   Test{n}\n--- PASS: Test{n} (0.00s)\n" for n in range(200))
+    dump = "".join(f"    a_test.go:92: flag {n} is set\n" for n in range(60))
+    failure = (
+        f"=== RUN   TestAll\n    a_test.go:90: one is missing\n{dump}--- FAIL: TestAll (0.00s)\n"
+    )
+    assert "one is missing" in checked(distiller, passes + failure + passes + "FAIL\n").text

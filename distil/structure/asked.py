@@ -15,6 +15,9 @@ _SPECIFIC = regex(r"[_\d.]|.[A-Z]")  # as no word of an ordinary sentence is
 _LONGEST_QUESTION = 600  # characters; of a longer message, only the specific words count
 _MOST_TERMS = 24  # from each speaker
 _MOST_PLACES = 8  # of one term; one that is everywhere points nowhere
+_MOST_COUNTED = 160
+_MOST_BURSTS = 3
+_CROWDED = 0.01  # of the text, between two places
 _MOST_HITS = 24
 
 
@@ -59,14 +62,25 @@ def _places(text: str, term: str) -> list[int]:
     """As a whole word if it is one anywhere, so that `cust_55` does not find `cust_555`."""
     found: list[int] = []
     position = text.find(term)
-    while position >= 0 and len(found) < 20 * _MOST_PLACES:
+    while position >= 0 and len(found) < _MOST_COUNTED:
         found.append(position)
         position = text.find(term, position + len(term))
     whole = [at for at in found if not _is_inside_word(text, at, at + len(term))]
     # A short, plain word is in many others, and says little unless it is rare.
     is_plain = len(term) <= 4 and term.isascii() and term.isalpha()
     found = whole if is_plain else whole or found
-    return found if len(found) <= (2 if is_plain else _MOST_PLACES) else []
+    if is_plain:
+        return found if len(found) <= 2 else []
+    return found if len(found) <= _MOST_PLACES else _bursts(found, len(text))
+
+
+def _bursts(places: list[int], size: int) -> list[int]:
+    """A frequent term still points somewhere if its places crowd together: the first of each."""
+    gaps = [after - before for before, after in zip(places, places[1:])]
+    starts = [places[0], *(at for at, gap in zip(places[1:], gaps) if gap > size * _CROWDED)]
+    crowded = sum(gap for gap in gaps if gap <= size * _CROWDED)
+    is_all = len(places) < _MOST_COUNTED
+    return starts if is_all and len(starts) <= _MOST_BURSTS and crowded < size / 20 else []
 
 
 def _is_inside_word(text: str, start: int, end: int) -> bool:

@@ -6,16 +6,19 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, compress, islice
+from itertools import compress, islice
 
 from distil.patterns import regex
+from distil.ranges import line_starts
 from distil.structure.outliers import LETTERS, odd_rows
 from distil.structure.verdicts import (
+    DECISIVE,
     EXIT,
     FAILURE,
     GOOD_SUMMARY,
     HEADING,
     LONGEST_READ,
+    PASSED,
     WARNED,
     is_passing,
     weight_of,
@@ -177,7 +180,7 @@ class Ranking:
         samples = dict(zip(self.shapes, self._lines))
         lower = lowered("\n" + "\n".join(samples.values()))
         shapes = list(samples)
-        starts = list(accumulate(len(line) + 1 for line in samples.values()))
+        starts = list(line_starts(samples.values()))[1:]
         found: set[bytes] = set()
         for word in _ALARMS:
             position = lower.find(word)
@@ -205,7 +208,7 @@ class Ranking:
     def _weigh_alarms(self, weights: dict[int, float]) -> None:
         # A build prints a clean summary for each module. Only the last few are news.
         for index in [i for i, weight in weights.items() if weight == GOOD_SUMMARY][:-3]:
-            weights[index] = -1
+            weights[index] = PASSED
         met: Counter[tuple[bytes, float]] = Counter()
         heading = -1
         for index, weight in weights.items():
@@ -228,16 +231,29 @@ class Ranking:
                 continue
             score = weight * (0.75 + 0.25 * index / len(self._lines)) / crowding
             # Far from a failure, a warning is as much set-up as any other line.
-            if weight >= 50 or weight == HEADING or not self._has_failed:
+            if weight >= DECISIVE or weight == HEADING or not self._has_failed:
                 self._raise(index, score)
             elif weight != WARNED:
                 self._raise(index, score / 3)
-            if weight >= 50 and score > 4 and not (weight == GOOD_SUMMARY and self._has_failed):
+            if (
+                weight >= DECISIVE
+                and score > 4
+                and not (weight == GOOD_SUMMARY and self._has_failed)
+            ):
                 self._spread(index, score, weights)
+            if self._lines[index].startswith("--- FAIL"):
+                self._raise(self._first_message_above(index), score * 0.6)
             if weight == HEADING:
                 heading = index
             elif weight == FAILURE and heading >= 0 and self._lines[index].startswith("E  "):
                 self._raise(heading, score * 1.01)  # an error must not seem to be another test's
+
+    def _first_message_above(self, index: int) -> int:
+        """`go test -v` prints a test's messages, indented, before its verdict."""
+        top = max(0, index - _LONGEST_STACK)
+        while index > top and self._lines[index - 1].startswith("    "):
+            index -= 1
+        return index
 
     def _raise(self, index: int, score: float) -> None:
         if score > self.scores[index]:
@@ -250,10 +266,10 @@ class Ranking:
             share = 0.62
             for near in islice(self._neighbours(index, step), reach):
                 weight, line = weights.get(near, 0), self._lines[near][:LONGEST_READ]
-                if weight >= 50 and leading:
+                if weight >= DECISIVE and leading:
                     continue
                 # Another failure has a score, and a block, of its own.
-                if weight < 0 or weight >= 50 or score * share < 2 or is_passing(line):
+                if weight < 0 or weight >= DECISIVE or score * share < 2 or is_passing(line):
                     break
                 indented = line[:1] in " \t>"
                 if indented or self._nths[near] <= _MOST_REPEATS:

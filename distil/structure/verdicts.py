@@ -34,7 +34,8 @@ _EXIT_HINT = regex(r"xit|#\[error|\*\*\* |Killed|Segm|core d|BUILD F")
 _SUMMARY_HINT = regex(r" (?:fail|pass|err|prob|result:|run: )|Ran |OK|FAILED")
 EXIT, FAILURE = 100, 60
 HEADING = 8  # pytest's, above each failure
-PASSED, WARNED = -1, 9
+PASSED, WARNED, TROUBLE = -1, 9, 18
+DECISIVE = 50  # a weight from which a line states an outcome
 BAD_SUMMARY, GOOD_SUMMARY = 90, 89
 _FAILURE = regex(
     r"(?<![\w/.=-])(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|ERR!|Failed$|Traceback|panicked|not ok)"
@@ -67,7 +68,7 @@ def weight_of(line: str) -> float:
         return FAILURE
     if "warn" in line.lower() and _WARNING.search(line):
         return WARNED
-    return 18 if _TROUBLE.search(line) else 0
+    return TROUBLE if _TROUBLE.search(line) else 0
 
 
 def is_passing(line: str) -> bool:
@@ -79,7 +80,7 @@ def is_passing(line: str) -> bool:
 def is_verdict(line: str) -> bool:
     """An exit status, a summary, or a line that states a failure or heads one."""
     weight = weight_of(line[:LONGEST_READ])
-    return weight >= 50 or weight == HEADING
+    return weight >= DECISIVE or weight == HEADING
 
 
 def is_trouble(line: str) -> bool:
