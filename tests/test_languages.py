@@ -202,3 +202,17 @@ def test_odd_syntax_hides_nothing_that_matters(distiller, name, text, shown, lev
     assert shown in checked(distiller, text, path=name, level=level).text
     times = 1 if name == "a.swift" else 30  # enough for leaves to be skipped
     assert distiller.digest(text * times, path=name, level=level).text.count(shown) == times
+
+
+@pytest.mark.parametrize("name", LANGUAGES)
+def test_no_sign_has_a_group_that_would_score_for_another_language(name):
+    assert not any(re.compile(sign).groups for sign in LANGUAGES[name].signs)
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
+def test_each_case_is_recognised_without_its_path(distiller, path):
+    language = language_of_path(path.name)
+    if not has_grammar(language):
+        pytest.skip("needs its grammar")
+    looks_like = "typescript" if path.name == "flow.js" else language.name
+    assert distiller.digest(read(path)).language == looks_like

@@ -86,11 +86,13 @@ class Lexicon(NamedTuple):
 
 class Language(NamedTuple):
     name: str
-    suffixes: str
+    suffixes: str  # with spaces between them, as in every list here that is a string
     # `module:function` of each grammar; a later one is tried only when the earlier one fails.
     grammars: tuple[str, ...]
     nodes: Mapping[Role, str]  # the grammar's node types
-    signs: Mapping[str, int]  # patterns for how its lines start, and how much each tells
+    # Patterns, with no capturing group, for how its lines start after the indent, and how much
+    # each tells, from 1 to 4. A line counts only for its heaviest sign, of any language.
+    signs: Mapping[str, int]
     comments: Comments = Comments()
     blocks: Blocks = Blocks.BRACES
     traits: tuple[Trait, ...] = ()
@@ -101,7 +103,7 @@ class Language(NamedTuple):
     fallback: Parser | None = Parser.HEURISTIC
     lexicon: Lexicon = Lexicon(())
     definition: str = ""  # with no heuristic, a pattern for the lines at which a window is cut
-    aliases: str = ""
+    aliases: str = ""  # other names for `language=`
     interpreters: str = ""  # that a shebang may name
     extends: str = ""  # a language whose look it shares
     tells: tuple[str, ...] = ()  # patterns for what that language does not have
