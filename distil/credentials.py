@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from distil.patterns import regex
+from distil.ranges import line_at
 
 _FILE = regex(
     r"(?:^|/)(?:\.env(?:rc)?(?:[._*-][^/]*)?|[^/]+\.env|\.dev\.vars|\.flaskenv"
@@ -88,7 +89,7 @@ def _any_secret(variables: list[tuple[str, str]]) -> bool:
 def _quotes_dotenv(text: str) -> bool:
     end = 0
     while (position := text.find(".env", end)) >= 0:
-        start, end = text.rfind("\n", 0, position) + 1, text.find("\n", position) + 1 or len(text)
+        start, end = line_at(text, position)
         quoted = _FROM_DOTENV.match(text, start, min(end, start + 400))
         if quoted and is_credential_path(quoted[1] or quoted[2]):
             return True

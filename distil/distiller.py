@@ -13,7 +13,7 @@ from distil.accounts.savings import Savings
 from distil.code.languages import language_named
 from distil.conversation.conversation import Conversation, Shared, format_for
 from distil.conversation.detached import Detached
-from distil.conversation.given import Given
+from distil.conversation.given import Given, listed
 from distil.conversation.guard import check_call
 from distil.conversation.held import HeldHistories
 from distil.conversation.policy import Policy
@@ -21,7 +21,8 @@ from distil.conversation.pool import Pool
 from distil.conversation.providers import PROVIDERS, Format
 from distil.conversation.records import Records
 from distil.conversation.silence import Silence
-from distil.conversation.tools import Provider, Toolbox
+from distil.conversation.tool_definitions import Provider
+from distil.conversation.tools import Toolbox
 from distil.conversation.window import ledger
 from distil.core import expansion
 from distil.core.archive import Archive
@@ -62,8 +63,8 @@ class Distiller:
         self._files = FileReader(self._pipeline, confined)
         self.root = confined.folder if confined else None
         self._records = Records(self.store)
-        self._tools = Toolbox(self._pipeline, self._files)
-        self._shared = Shared(self._pipeline, self._records, self._tools, Silence())
+        self.toolbox = Toolbox(self._pipeline, self._files)
+        self._shared = Shared(self._pipeline, self._records, self.toolbox, Silence())
         self._pool = Pool(cache_mb * 2**20)
         self._held = HeldHistories()
 
@@ -101,7 +102,7 @@ class Distiller:
     @property
     def savings(self) -> Savings:
         """Of all that it has handled."""
-        return self._pipeline.accounts.savings(self.count_tokens(self._tools.spelled_expand))
+        return self._pipeline.accounts.savings(self.count_tokens(self.toolbox.spelled_expand))
 
     def conversation(self, task: str | None = None) -> Conversation:
         """A conversation to pass tool results to, one at a time."""
@@ -115,9 +116,7 @@ class Distiller:
 
         With a `window`, in tokens, old steps are compacted whenever the history would pass it.
         """
-        if isinstance(messages, (str, bytes, dict)):
-            raise TypeError(f"messages must be a list, not {type(messages).__name__}")
-        return self.digest_format(list(messages), PROVIDERS, window=window)
+        return self.digest_format(listed(messages), PROVIDERS, window=window)
 
     def digest_format(
         self,
@@ -193,15 +192,16 @@ class Distiller:
 
     def tools(self, provider: Provider, *, prefix: str = "") -> list[dict[str, Any]]:
         """The agent's tools in a provider's format. Declare them from the first request on."""
-        return self._tools.definitions(provider, prefix)
+        return self.toolbox.definitions(provider, prefix)
 
     def call_tool(self, name: str, arguments: object) -> str:
         """Run one of `tools()` with a model's arguments, a mapping or JSON text."""
-        return self._tools.call(name, arguments)
+        return self.toolbox.call(name, arguments).text
 
     def call_in_shell(self, command: str) -> str | None:
         """The answer to a command that is only `distil expand`; None for any other."""
-        return self._tools.call_in_shell(command)
+        answer = self.toolbox.call_in_shell(command)
+        return answer.text if answer else None
 
     def check_call(self, tool: str, arguments: object, *, folder: str = "") -> str | None:
         """The write guard for any tool call: a message for the model if it must not run."""

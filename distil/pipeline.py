@@ -85,8 +85,8 @@ class _Chores:
 
     def do_early(self) -> None:
         with suppress(StoreError):  # it is met again when the handle is needed
-            if self.letters and self.handle:
-                self._keeper.flush()
+            _ = self.letters, self.handle
+            self._keeper.flush()
 
 
 class Pipeline:

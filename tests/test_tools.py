@@ -171,3 +171,45 @@ def test_several_ranges_or_symbols_come_in_one_step(distiller):
         answer = distiller.call_tool("expand", {"handle": handle, **part})
         assert "step_3_1" in answer and "step_5_1" in answer and "step_4_1" not in answer
     assert "page" not in distiller.call_tool("expand", {"handle": handle, "lines": "1-1000"})
+
+
+def test_one_end_of_a_range_leaves_the_other_open(distiller):
+    handle = distiller.digest(TEXT).handle
+    head, rest = (
+        distiller.call_tool("expand", {"handle": handle, **end})
+        for end in ({"end": 20}, {"start": 21})
+    )
+    assert head.partition("\n")[2] + rest.partition("\n")[2] == TEXT
+
+
+def test_too_many_parts_are_refused_and_not_dropped(distiller):
+    lines = ",".join(f"{n}-{n}" for n in range(1, 51))
+    arguments = {"handle": distiller.digest(TEXT).handle, "lines": lines}
+    assert "at most 40" in distiller.call_tool("expand", arguments)
+
+
+def test_an_answer_can_always_be_sent(distiller):
+    text = "# caf\udce9\n" + TEXT
+    handle = distiller.digest(text).handle
+    assert "# caf\ufffd\n" in distiller.call_tool("expand", {"handle": handle})
+    assert distiller.expand(handle) == text
+
+
+def test_the_pages_of_a_long_function_end_with_it(tmp_path):
+    (tmp_path / "a.py").write_text("def long():\n" + "    total = add(1, 2)\n" * 999 + TEXT)
+    distiller = distil.Distiller(store=distil.MemoryStore(), root=tmp_path)
+    page = distiller.call_tool("distil_view_file", {"path": "a.py", "symbol": "long"})
+    assert re.search(r'next: distil_view_file\(.*"end": 1000}', page)
+
+
+def test_a_file_that_starts_like_an_error_is_no_failure(tmp_path):
+    (tmp_path / "a.txt").write_text("Error: none\n")
+    toolbox = distil.Distiller(store=distil.MemoryStore(), root=tmp_path).toolbox
+    assert toolbox.call("inspect_skeleton", {"path": "a.txt"}) == ("Error: none\n", False)
+    assert toolbox.call("inspect_skeleton", {"path": "b.txt"}).failed
+
+
+def test_a_prefix_that_would_hide_our_tool_from_us_is_refused(distiller):
+    assert distiller.tools("mcp", prefix="my_distil_")[0]["name"] == "my_distil_expand"
+    with pytest.raises(distil.UsageError):
+        distiller.tools("mcp", prefix="ctx_")

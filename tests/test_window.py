@@ -14,6 +14,7 @@ import distil
 from distil.gates.compacted import validate_compacted, verify_compacted
 from distil.gates.inputs import History
 from distil.gates.report import Report
+from distil.gates.transcript import results_of
 from distil.gates.trial import Trial
 
 WINDOW = 4000
@@ -25,6 +26,7 @@ def fresh(store=None, **options):
 
 
 def gated(messages, size=None):
+    assert results_of(messages)
     report = Report("window")
     with Trial([], window=size) as trial:
         verify_compacted(report, trial, History("history", messages, "test"))
@@ -361,3 +363,10 @@ def test_restore_does_not_pass_off_a_pruned_view_as_its_original(distiller):
     distiller.store.prune(float("inf"))
     with pytest.raises(distil.UnknownHandleError):
         distil.Distiller(store=distiller.store).restore(sent)
+
+
+def test_a_conversation_in_a_window_takes_no_single_result(distiller):
+    conversation = distiller.conversation()
+    conversation.digest_messages(history_of("chat", filler()), window=3000)
+    with pytest.raises(distil.UsageError):
+        conversation.digest("same line\n" * 5000)

@@ -8,6 +8,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 from distil.accounts.event import DistilEvent
@@ -18,11 +19,14 @@ from distil.store.protocol import Store
 PREFIX = "tally:"
 ALL = "all"
 _UNKNOWN = "(other)"
+# The order of a stored row, which may only grow at its end.
+_FIELDS = ("type", "tool", "kind", "rule", "tokens_before", "tokens_after", "reason", "handle")
+_stored = attrgetter(*_FIELDS)
 Table = dict[str, dict[str, Any]]
 
 
 def tally(events: Iterable[DistilEvent]) -> bytes:
-    return json.dumps([list(vars(event).values()) for event in events]).encode()
+    return json.dumps([_stored(event) for event in events]).encode()
 
 
 def new_key() -> str:
@@ -37,7 +41,8 @@ def keep(store: Store, value: bytes, key: str | None = None) -> None:
 def events_in(store: Store) -> Iterator[DistilEvent]:
     for entry in store.entries():
         if entry.key.startswith(PREFIX):
-            yield from (DistilEvent(*row) for row in json.loads(store.get(entry.key) or b"[]"))
+            rows = json.loads(store.get(entry.key) or b"[]")
+            yield from (DistilEvent(**dict(zip(_FIELDS, row))) for row in rows)
 
 
 def breakdown(events: Iterable[DistilEvent]) -> dict[str, Table]:

@@ -1,4 +1,4 @@
-"""`distil digest`, `expand` and `run`."""
+"""`distil digest` and `expand`."""
 
 from __future__ import annotations
 

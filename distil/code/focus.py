@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from distil.code import outline
 from distil.code.outline import Outline, Symbol
 from distil.patterns import regex
-from distil.ranges import Range, join
+from distil.ranges import Range, join, line_starts
 from distil.structure.asked import Asked, asked_hits
 from distil.words import around, focus_terms, is_filler, looks_like_code, positions, stem
 
@@ -120,7 +119,7 @@ def _short_data(found: Outline) -> list[Range]:
 
 def _holders(text: str, found: Outline, lines: Sequence[int]) -> Iterator[Range]:
     """For each line, the function around it, or the nearest stretch of a long one."""
-    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))] if lines else []
+    starts = list(line_starts(text.split("\n"))) if lines else []
     folds = [s for s in found.symbols if s.kind in (outline.FUNCTION, outline.DATA) and lines]
     for line in (line for line in lines if 0 <= line < len(starts) - 1):
         start, end = starts[line], starts[line + 1] - 1

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-from itertools import accumulate
 from typing import Union
 
 from distil.code import outline
 from distil.code.outline import DATA, FUNCTION, TYPE, RawOutline, RawSymbol, Region
 from distil.patterns import regex
+from distil.ranges import line_starts
 
 _Definition = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef]
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -72,7 +72,7 @@ class _Walk:
         self.detail = detail
         self.symbols: list[RawSymbol] = []
         self.regions: list[Region] = []
-        self._rows = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self._rows = [0, *line_starts(text.split("\n"))]
 
     def _span(self, node: ast.stmt | ast.expr | ast.arg) -> tuple[int, int]:
         end = self._rows[node.end_lineno or 0] + (node.end_col_offset or 0)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Optional
 
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
 from distil.conversation.calls.request import Action, Request
-from distil.conversation.copies import MOST_LINES, lines_in
+from distil.conversation.copies import MOST_REMEMBERED_LINES, lines_in
 from distil.core.treatment import Excerpt
 from distil.markers import Address
 from distil.patterns import regex
@@ -31,7 +32,7 @@ _QUOTED_OR_PATH = regex(r"[/\\]\S*|`[^`]*`")
 
 @dataclass(frozen=True)
 class Arrival:
-    call: Asked
+    call: NumberedCall
     document: Document
     flagged: bool = False  # by the harness, as an error
     is_first: bool = True  # of the texts that answer a call that we know
@@ -40,20 +41,20 @@ class Arrival:
     def request(self) -> Request:
         return self.call.request
 
-    def renumbered(self, call: Asked) -> Arrival:
+    def renumbered(self, call: NumberedCall) -> Arrival:
         """For the same call at another count, with all that has been worked out of it."""
-        twin = replace(self, call=call)
-        vars(twin).update({**vars(self), "call": call})
+        twin = copy(self)
+        vars(twin)["call"] = call
         return twin
 
     @cached_property
     def rows(self) -> Rows:
         rows: Rows = []
         for section in self.document.content:
-            if section.row < MOST_LINES:
+            if section.row < MOST_REMEMBERED_LINES:
                 rows[section.row :] = [None] * (section.row - len(rows))
                 rows += lines_in(section.text)
-        return rows[:MOST_LINES]
+        return rows[:MOST_REMEMBERED_LINES]
 
     @cached_property
     def failed(self) -> bool:

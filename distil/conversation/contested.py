@@ -64,8 +64,8 @@ class Contested:
         gone = set(pairs(before)) - set(pairs(after))
         self._pairs |= gone
         for end, edge in ((before[1], before[:3]), (before[-2], before[-3:])):
-            if not gone.isdisjoint(pairs(edge)):
-                self._parts.add((end or "").strip())
+            if (part := (end or "").strip()) and not gone.isdisjoint(pairs(edge)):
+                self._parts.add(part)
 
     def scripted(self, script: str, lines: Mapping[int, str]) -> None:
         """Whatever it quotes, and the lines that it gives by number or between two patterns."""

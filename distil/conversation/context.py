@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from distil.conversation.arrival import Arrival, Rows
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
 from distil.conversation.calls.request import Action, Request, Rewrite
 from distil.conversation.contested import Version
@@ -34,7 +34,7 @@ def is_anchor(line: str | None) -> bool:
 class Received:
     """An earlier result, or a file that the model wrote."""
 
-    call: Asked
+    call: NumberedCall
     files: list[FileName]  # that it may show
     rows: Rows
     verbatim: Rows  # those that showed in it
@@ -86,7 +86,7 @@ class Context:
         name = file_name(request.path)
         return {failed for failed in self.failed_edits if not name or failed in ("", name)}
 
-    def lose_track(self, call: Asked) -> None:
+    def lose_track(self, call: NumberedCall) -> None:
         """Of the files of a call whose result we cannot follow."""
         unnamed = any(change.file is None for change in call.request.changes)
         for copy in self.copies.all() if unnamed else self.copies.like(call.request.files):

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from distil.accounts.savings import EXPAND_CALL_TOKENS, Savings
 from distil.conversation.calls import Known
+from distil.conversation.calls.names import is_expand
 from distil.conversation.events import Call, Event, Result, Said
-from distil.conversation.given import Given
+from distil.conversation.given import Given, listed
 from distil.conversation.history import History
 from distil.conversation.policy import Policy
 from distil.conversation.providers import PROVIDERS, Format
@@ -19,6 +20,7 @@ from distil.conversation.records import Records
 from distil.conversation.silence import Silence
 from distil.conversation.tools import Toolbox
 from distil.conversation.window.window import Window
+from distil.errors import UsageError
 from distil.pipeline import Pipeline
 from distil.threads import in_thread
 from distil.values import Digest, check_text, check_window
@@ -47,7 +49,6 @@ class Conversation:
         self._tools = tools
         self._lock = threading.RLock()
         self._opening: list[Said] = []  # what it was told before any message, such as the task
-        self._parts = pipeline, policy, records, tools
         self.policy = policy
         self._history = self._new_history()
         self._window: Window | None = None
@@ -64,6 +65,8 @@ class Conversation:
 
     def answer(self, call: Call, text: str, *, failed: bool = False) -> Digest:
         check_text(text)
+        if self._window:
+            raise UsageError("with a window, results must come through digest_messages")
         self._history.renew()
         self._history.take(call._replace(id=None))
         digest = self._history.answer(Result(None, text, failed))
@@ -85,9 +88,9 @@ class Conversation:
         """`Distiller.call_tool`, counted in `savings`. A search covers this conversation."""
         with self._lock:
             compacted = self._window.entries() if self._window else []
-        text = self._tools.call(name, arguments, compacted)
+        text = self._tools.call(name, arguments, compacted).text
         with self._lock:
-            self._expansions[text] += name.endswith("expand")
+            self._expansions[text] += is_expand(name)
         return text
 
     def digest_messages(self, messages: Sequence[Any], *, window: int | None = None) -> list[Any]:
@@ -97,7 +100,7 @@ class Conversation:
         """
         check_window(window)
         with self._lock:
-            sent = self.prepare(Given(messages, format_for(self.policy)), window)
+            sent = self.prepare(Given(listed(messages), format_for(self.policy)), window)
             self.report()
         return sent
 
@@ -122,7 +125,7 @@ class Conversation:
         with self._lock:
             if not self.continues_in(given, window) or (self._window and not self._window.renew()):
                 self._history = self._new_history()
-                self._window = Window(window, self._new_history, *self._parts) if window else None
+                self._window = self._new_window(window) if window else None
                 self._expansions, self._checked = Counter(), 0
             self._silence.check(given, self._checked)
             self._checked = len(given.messages) - 1
@@ -140,8 +143,14 @@ class Conversation:
             return window == self._window.size and self._window.continues_in(given)
         return window is None and self._history.continues_in(given.events)
 
+    def _new_window(self, size: int) -> Window:
+        return Window(
+            size, self._new_history, self._pipeline, self.policy, self._records, self._tools
+        )
+
     def _new_history(self) -> History:
-        history = History(*self._parts[:3], Known(self.policy.role_of, self._tools.names))
+        known = Known(self.policy.role_of, self._tools.names)
+        history = History(self._pipeline, self.policy, self._records, known)
         if self._name:
             history.set_apart(self._name)
         for said in self._opening:

@@ -8,12 +8,16 @@ from distil.conversation.calls.paths import FileName
 from distil.conversation.calls.request import Edit, Insert, Replace, Rewrite, Scripted
 from distil.conversation.contested import Contested
 
-MOST_LINES = 20_000  # remembered of one text
+MOST_REMEMBERED_LINES = 20_000  # remembered of one text
 _GAP = "\0"  # stands for lines that the model does not have
 
 
 def lines_in(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n", MOST_LINES)[:MOST_LINES] if text else []
+    return (
+        text.removesuffix("\n").split("\n", MOST_REMEMBERED_LINES)[:MOST_REMEMBERED_LINES]
+        if text
+        else []
+    )
 
 
 class FileCopy:

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from distil.code.languages import suffix_of
 from distil.conversation import references
 from distil.conversation.arrival import Arrival
 from distil.conversation.calls.request import Action
-from distil.conversation.changes import what_has_gone
-from distil.conversation.context import Context, Received, is_anchor
-from distil.conversation.copies import MOST_LINES
+from distil.conversation.comparison import Comparison, compare
+from distil.conversation.context import Context, is_anchor
 from distil.conversation.policy import Policy
 from distil.core.fitting import is_within
 from distil.core.treatment import Aim, Excerpt, Gutter, Treatment
@@ -27,7 +25,6 @@ LARGE_FILE = 3000  # unseen tokens from which a whole-file read becomes a skelet
 LARGE_RANGE = 600  # unseen lines from which a range is a whole-file read in effect
 LEAST_FOR_FILE = 4000  # tokens of budget, since the agent chose to read it
 CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
-_MOST_CHANGED = 12_000  # characters; an output that has changed more is a new one
 _INSTRUCTIONS = regex(
     r"(?i)(?:^|/)(?:(?:agents?|claude|gemini|skill|conventions|contributing)(?:\.\w+)?\.md"
     r"|[^/]*instructions[^/]*|\.\w+rules|[^/]+\.mdc|\.(?:claude|cursor|github|agents?)/.+\.md)$"
@@ -37,22 +34,13 @@ _SKILL = regex(r"(?i)skill|instructions")  # in the name of a tool
 _DATA_SUFFIXES = ("", ".txt", ".dat", ".data", ".out", ".lst")  # whose lines may open with ids
 
 
-class _Comparison(NamedTuple):
-    """A result beside what the model has."""
-
-    excerpts: Sequence[Excerpt] = ()
-    is_update: bool = False  # of a file or an output, so every change must show
-    ends_sooner: bool = False
-    gone: str | None = None  # from between lines that are still there
-
-
 def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     """Changes nothing, and reads no store."""
     request = arrival.request
     forced = policy.forces(arrival.call.tool, arrival.paths)
     again = not forced and _asks_again(arrival, context)
     refers = policy.references and arrival.is_first and not again
-    compared = _compare(arrival, context, policy, refers=refers)
+    compared = compare(arrival, context, policy, refers=refers)
     is_chosen = is_instructions(arrival) or _is_the_subject(arrival, context)
     hides_nothing = policy.hide_nothing or not arrival.call.is_known
     held = again or hides_nothing or is_chosen or _asks_for_hidden(arrival, context)
@@ -80,6 +68,8 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     # Of several commands, which one chose its lines cannot be told.
     skeleton = may_hide and large and (request.action is Action.READ or not request.ranged)
     is_output = not (again or arrival.shows_file or arrival.file_sections)
+    # Lines of files, such as a search prints, are for an edit to quote.
+    folds_repeats = is_output and refers and not request.opened
     open_names = context.interests.names() if skeleton else ""
     return Treatment(
         Hints(
@@ -96,7 +86,7 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
         prefer_skeleton=skeleton,
         open_rows=context.leads.rows_in(arrival) if skeleton else (),
         excerpts=compared.excerpts,
-        repeats=partial(references.in_itself, arrival) if is_output and refers else None,
+        repeats=partial(references.in_itself, arrival) if folds_repeats else None,
         shorten_folders=is_output,
         tidies=may_hide and not request.ranged,
         usual_notices=set(context.notices.values()) if policy.references else (),
@@ -144,53 +134,6 @@ def _asks_for_hidden(arrival: Arrival, context: Context) -> bool:
     return sum(line in context.hidden for line in new) > len(new) / 4
 
 
-def _compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool) -> _Comparison:
-    if arrival.file and arrival.file_sections:
-        lines = arrival.file_lines(arrival.rows)
-        copies, copy = context.copies.like([arrival.file]), context.copies.get(arrival.file)
-        sooner = arrival.reaches_end and any(c.goes_past(lines) for c in copies)
-        is_update = sooner or any(other.differs_from(lines) for other in copies)
-        if not refers:
-            return _Comparison((), is_update)
-        excerpts = list(references.in_copy(arrival, copy, has_changed=is_update)) if copy else []
-        if copy and copy.lines and copy.differs_from(lines):
-            excerpts += references.in_own_call(arrival, arrival.rows_outside((), excerpts))
-        else:
-            shown = set(copy.lines if copy else ()).union(*(c.disputed(lines) for c in copies))
-            rest = arrival.rows_outside(shown, excerpts)
-            excerpts += references.in_other_results(arrival, context, rest)
-        return _Comparison(sorted(excerpts, key=lambda e: e.first), is_update, sooner)
-    if not refers or (arrival.failed and arrival.request.action is Action.EDIT):
-        return _Comparison()
-    same_call = context.by_call.get(arrival.request.identity)
-    if same_call and context.is_latest(same_call, arrival):
-        return _since(arrival, same_call, policy)
-    # A page after a click comes from another call.
-    other = context.latest_other if arrival.request.action is Action.OTHER else None
-    if other and other.call.number < arrival.call.number and other.rows != arrival.rows:
-        compared = _since(arrival, other, policy, alike=0.8)
-        if compared.is_update:
-            return compared
-    return _Comparison(list(references.in_other_results(arrival, context, arrival.rows)))
-
-
-def _since(arrival: Arrival, earlier: Received, policy: Policy, alike: float = 0.5) -> _Comparison:
-    """An output beside an earlier one, of which it is an update if that share of both is alike."""
-    rows, matches = arrival.rows, references.matches_with(arrival, earlier)
-    if not matches:
-        return _Comparison()
-    same = sum(len(line or "") for first, last, _ in matches for line in rows[first:last])
-    size, earlier_size = (sum(len(line or "") for line in each) for each in (rows, earlier.rows))
-    is_update = same >= alike * max(size, earlier_size) and len(rows) < MOST_LINES
-    is_update = is_update and size - same <= _MOST_CHANGED
-    may_fold = is_update and (earlier.is_whole or not policy.hide_nothing)
-    excerpts = list(references.in_earlier_run(arrival, earlier, matches, may_fold=may_fold))
-    _, end, shift = matches[-1]
-    sooner = end == len(rows) and any(earlier.rows[end + shift :])
-    gone = what_has_gone(rows, earlier, matches) if is_update else None
-    return _Comparison(excerpts, is_update, sooner, gone)
-
-
 def _is_whole_file(arrival: Arrival, excerpts: Sequence[Excerpt]) -> bool:
     content, request = arrival.document.content, arrival.request
     known = [line or "" for e in excerpts if e.why for line in arrival.rows[e.first : e.last]]
@@ -213,7 +156,7 @@ def _thins(arrival: Arrival, context: Context, policy: Policy) -> bool:
     return suffix_of(request.path) not in _DATA_SUFFIXES or has_sure_gutter(arrival.document)
 
 
-def _remarks(arrival: Arrival, compared: _Comparison) -> list[str]:
+def _remarks(arrival: Arrival, compared: Comparison) -> list[str]:
     remarks = ["ends sooner than before"] if compared.ends_sooner else []
     remarks += [compared.gone] if compared.gone else []
     from_one = any(s.first_line == 1 and not s.gutter for s in arrival.document.content[:1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
@@ -79,3 +79,9 @@ class Given:
 
     def opens_message(self, position: int) -> bool:
         return position == 0 or self.message_of(position - 1) != self.message_of(position)
+
+
+def listed(messages: Iterable[Any]) -> list[Any]:
+    if isinstance(messages, (str, bytes, dict)):
+        raise TypeError(f"messages must be a list, not {type(messages).__name__}")
+    return list(messages)

@@ -74,7 +74,7 @@ def check_call(tool: str, arguments: object, policy: Policy, folder: str) -> str
     if check_write(new) is None:
         return None
     existing = [text for key, text in request.texts if key in OLD_KEYS]
-    for path in [*(file.path for file in request.files), *request.opened]:
+    for path in request.paths:
         with suppress(DistilError, ValueError):
             existing.append(decode(read_bytes(os.path.realpath(os.path.join(folder, path)), path)))
     return check_write(new, existing="\n".join(existing))

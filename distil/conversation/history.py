@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from distil.accounts.event import Handled
 from distil.conversation.batch import Batch
 from distil.conversation.calls import Known
-from distil.conversation.calls.pairing import Asked, Pairing
+from distil.conversation.calls.names import is_expand
+from distil.conversation.calls.pairing import NumberedCall, Pairing
 from distil.conversation.calls.request import Action
 from distil.conversation.context import Context
 from distil.conversation.events import Call, Caller, Event, Landmark, Result, Said
@@ -97,7 +98,9 @@ class History:
             self.end()
         return self.sent
 
-    def follow(self, event: Event, earlier: Asked | Sent | None = None) -> Asked | Sent | None:
+    def follow(
+        self, event: Event, earlier: NumberedCall | Sent | None = None
+    ) -> NumberedCall | Sent | None:
         """Take the next event. For a call, how it was read; for a result, what is sent.
 
         `earlier` is what this gave for the same event before a compaction.
@@ -106,7 +109,7 @@ class History:
             return self._answer(event, earlier if isinstance(earlier, Sent) else None)[0]
         # The model has answered a result for which a record that we could not read may exist.
         self.is_in_doubt |= self._has_faulted and isinstance(event, Call)
-        return self.take(event, earlier if isinstance(earlier, Asked) else None)
+        return self.take(event, earlier if isinstance(earlier, NumberedCall) else None)
 
     def said(self, said: Said) -> None:
         self._context.interests.said(said)
@@ -118,7 +121,9 @@ class History:
         self._context.forget()
         self._keys.extend("forget")
 
-    def take(self, event: Said | Call | Landmark, earlier: Asked | None = None) -> Asked | None:
+    def take(
+        self, event: Said | Call | Landmark, earlier: NumberedCall | None = None
+    ) -> NumberedCall | None:
         asked = None
         self.memory += _BYTES_TO_AN_EVENT
         if isinstance(event, Call) or (isinstance(event, Said) and not event.by_user):
@@ -155,7 +160,7 @@ class History:
         self._keys.extend(digest.text, str(result.failed))
         self._log.append((result, digest.text))
         if call.request.action is Action.OURS:
-            self.expansions[digest.text] += call.tool.endswith("expand")
+            self.expansions[digest.text] += is_expand(call.tool)
         elif call.caller is not Caller.PROGRAM:
             self.digests.append(digest)
             if sent.outcome is not OUR_OWN and result.text == digest.original:

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.events import Call, Result
 from distil.conversation.policy import Policy
 from distil.core.archive import fingerprint, to_bytes
@@ -46,7 +46,7 @@ class Keys:
         """Something that the first format did not count."""
         self._more = _hash(self._more, *parts)
 
-    def called(self, call: Call, asked: Asked) -> None:
+    def called(self, call: Call, asked: NumberedCall) -> None:
         self._identities[str(call.id)] = asked.request.identity
         self.extend(asked.request.identity)
         self.note(asked.caller.name)
@@ -57,7 +57,7 @@ class Keys:
             return _hash(result.call_id, str(result.block))
         return _hash(self._chain, self._more)
 
-    def of(self, result: Result, text: str, asked: Asked) -> Key:
+    def of(self, result: Result, text: str, asked: NumberedCall) -> Key:
         first = _hash(self._chain, self._identities.get(str(result.call_id), ""), text)
         facts = str(asked.number), str(result.failed), result.caller.name
         return Key(_hash(first, self._more, *facts), first if self.may_be_of_first_format else None)

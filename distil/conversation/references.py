@@ -275,8 +275,8 @@ def _stretches(arrival: Arrival, rows: range, shows: _MustShow) -> Iterator[tupl
         )
         for is_shown, run in groupby(inside, shows):
             if not is_shown:
-                start, *_, stop = [*run] * 2
-                yield start, stop + 1
+                hidden = list(run)
+                yield hidden[0], hidden[-1] + 1
 
 
 def _with_borders(found: list[Excerpt], first: int, last: int) -> list[Excerpt]:

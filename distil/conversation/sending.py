@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from distil import markers
 from distil.code.languages import language_of_path
 from distil.conversation.arrival import Arrival
 from distil.conversation.batch import Batch
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.request import Action, Request
 from distil.conversation.context import Context
 from distil.conversation.decide import CEILING, decide
 from distil.conversation.events import Caller, Result
-from distil.conversation.keys import Keys
+from distil.conversation.keys import Key, Keys
 from distil.conversation.policy import Policy
 from distil.conversation.providers.contents import SMALL_RESULT
 from distil.conversation.records import Record, Records, new_record
@@ -37,22 +38,29 @@ class Sent(NamedTuple):
     arrival: Arrival
 
     @property
+    def view(self) -> View | None:
+        return self.outcome if isinstance(self.outcome, View) else None
+
+    @property
     def text(self) -> str:
         return self.outcome.text if isinstance(self.outcome, View) else self.original.text
 
 
 def is_private(policy: Policy, arrival: Arrival, text: str) -> Unchanged | None:
     """Why a result must be neither changed nor stored."""
-    call, paths = arrival.call, arrival.paths
+    by_its_call = is_private_call(policy, arrival.call, arrival.paths)
+    return by_its_call or (CREDENTIALS if holds_credentials(text) else None)
+
+
+def is_private_call(policy: Policy, call: NumberedCall, paths: Sequence[str]) -> Unchanged | None:
     if call.caller is not Caller.MODEL:
         return Unchanged("a program or the provider has it as it is")
     if policy.exempts(call.tool, [*paths, *call.request.opened]):
         return Unchanged("exempt by policy")
     if not call.is_known and (policy.exempt_tools or policy.exempt_paths):
         return Unchanged("its call is unknown, and may be exempt")
-    if call.request.shows_credentials or any(map(is_credential_path, paths)):
-        return CREDENTIALS
-    return CREDENTIALS if holds_credentials(text) else None
+    is_secret = call.request.shows_credentials or any(map(is_credential_path, paths))
+    return CREDENTIALS if is_secret else None
 
 
 class Sender:
@@ -72,13 +80,13 @@ class Sender:
         """Count all that is sent again as used, and put back whatever has been pruned."""
         with suppress(StoreError):
             for name in renew(self._archive.store, self._entries) if self._entries else ():
-                record, (original, outcome, _) = self._entries[name]
-                if isinstance(outcome, View) and name == outcome.handle:
-                    self._archive.keep(original, sync=False)
-                self._records.add(record.entries(outcome if isinstance(outcome, View) else None))
+                record, sent = self._entries[name]
+                if sent.view and name == sent.view.handle:
+                    self._archive.keep(sent.original, sync=False)
+                self._records.add(record.entries(sent.view))
 
     def send(
-        self, result: Result, call: Asked, *, is_first: bool, earlier: Sent | None = None
+        self, result: Result, call: NumberedCall, *, is_first: bool, earlier: Sent | None = None
     ) -> Sent:
         """Also tells the context, the same whether the history kept the original or our view.
 
@@ -91,7 +99,7 @@ class Sender:
             and earlier.arrival.request is call.request
             and earlier.arrival.is_first == is_first
         ):
-            kept = earlier.outcome if isinstance(earlier.outcome, View) else None
+            kept = earlier.view
             original, arrival = earlier.original, earlier.arrival.renumbered(call)
         elif is_entry:
             kept, original = None, Original(result.text)
@@ -120,7 +128,7 @@ class Sender:
             arrival = (
                 Arrival(call, _unread(original), result.failed, is_first) if unknown else arrival
             )
-            self._context.receive(arrival, sent.outcome if isinstance(sent.outcome, View) else None)
+            self._context.receive(arrival, sent.view)
         return sent
 
     def _kept_view(self, text: str) -> tuple[View | None, Original | None]:
@@ -143,7 +151,8 @@ class Sender:
         def settle() -> Outcome:
             nonlocal record
             record = None if self.batch and self.batch.has_view else self._records.find(key)
-            if kept and (record and record.view == kept.text or self._still_holds(kept, arrival)):
+            was_sent = kept and record and record.view == kept.text
+            if kept and (was_sent or self._still_holds(kept, arrival)):
                 if earlier is None:
                     self._archive.renew(kept.handle)
                 return kept
@@ -156,15 +165,17 @@ class Sender:
         outcome = guarded(settle)
         if isinstance(outcome, Unchanged) and outcome.fault:
             outcome = kept or self._capped(original, outcome)
-        sent, view = (
-            Sent(original, outcome, arrival),
-            outcome if isinstance(outcome, View) else None,
-        )
-        if outcome is OUR_OWN:
-            return sent
+        sent = Sent(original, outcome, arrival)
+        if outcome is not OUR_OWN:
+            self._record(sent, key, record, is_fresh=not kept)
+        return sent
+
+    def _record(self, sent: Sent, key: Key, record: Record | None, *, is_fresh: bool) -> None:
+        """`record` is what the store had under the key."""
+        view = sent.view
         if record is None or record.view != (view and view.text):
             record = new_record(key, view)
-            if self.batch and view and not kept:
+            if self.batch and view and is_fresh:
                 self.batch.has_view = True
         entries = record.entries(view)
         is_new_view = record.view is not None and record.name == new_record(key, None).name
@@ -173,7 +184,6 @@ class Sender:
         self._entries.update(
             dict.fromkeys([*entries, *([view.handle] if view else [])], (record, sent))
         )
-        return sent
 
     def _still_holds(self, view: View, arrival: Arrival) -> bool:
         """Whether a view from another history refers only to what this one has too."""
@@ -232,7 +242,7 @@ def _is_wrapped(result: Original | Result, request: Request) -> bool:
     return is_source and split_json_envelope(text) is None and top_level(text) is not None
 
 
-def _without_file(call: Asked) -> Asked:
+def _without_file(call: NumberedCall) -> NumberedCall:
     request = call.request
     files, paths = tuple(request.files), tuple(file.path for file in request.files)
     return call._replace(

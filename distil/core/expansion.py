@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple, Union
 
 from distil import markers, worker
@@ -13,7 +13,7 @@ from distil.core.symbols import find_symbol
 from distil.errors import BadRangeError, UnknownHandleError, UsageError, WorkerError
 from distil.markers import Address, parse_address
 from distil.patterns import regex
-from distil.ranges import join
+from distil.ranges import join, line_starts
 from distil.structure import json_source
 from distil.unwrap.document import NOTICE, Document, Original, Section, unwrap
 
@@ -169,7 +169,7 @@ def _match_blocks(section: Section, hits: dict[int, int]) -> Iterator[str]:
     top = (
         json_source.top_level(section.text) if hits and section.text.lstrip()[:1] in "[{" else None
     )
-    starts = [0, *accumulate(len(line) + 1 for line in lines)] if top else []
+    starts = list(line_starts(lines)) if top else []
     known: dict[int, json_source.Children] = {}
     for nth, (first, last) in enumerate(join(near)):
         # In JSON, a line alone does not tell which record it is of.

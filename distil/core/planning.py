@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from distil.code.parsing import Parsing
 from distil.core.classify import Piece, classify
@@ -12,6 +11,7 @@ from distil.kinds.kind import Kind, Passage
 from distil.kinds.log import LOG
 from distil.kinds.notebook import NOTEBOOK
 from distil.kinds.plain import TEXT, plan_plain
+from distil.ranges import line_starts
 from distil.spans import Draft, Plan, Span, fold_lines
 from distil.structure.shortening import shortened, without_folder_of
 from distil.unwrap.document import NOTICE, Document, Section
@@ -92,7 +92,7 @@ def _split(
         yield section, None
         return
     lines = section.text.split("\n", inside[-1].last - section.row)
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    starts = list(line_starts(lines))
     done = 0
     for excerpt in inside:
         first, last = excerpt.first - section.row, excerpt.last - section.row

@@ -25,9 +25,11 @@ _SHORTEST_STORED = 400  # characters; a shorter argument may be in a transcript,
 
 def _window_for(trial: Trial, history: History) -> int:
     """Unless one is given: half of what the history takes once it is digested."""
+    if trial.window:
+        return trial.window
     distiller = trial.distiller()
     texts = _texts(distiller.digest_messages(copy.deepcopy(history.messages)))
-    return trial.window or sum(map(distiller.count_tokens, texts)) // 2 + 1
+    return sum(map(distiller.count_tokens, texts)) // 2 + 1
 
 
 def _texts(messages: Sequence[Any], shortest_argument: int = 0) -> Iterator[str]:

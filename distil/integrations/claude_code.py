@@ -94,7 +94,7 @@ class ClaudeCode(Integration):
 
     def _expansion(self, call: _Call) -> str:
         asked = call.command.removeprefix(_NEVER) if call.command.startswith(_NEVER) else ""
-        return legible(self.distiller.call_in_shell(asked) or "")
+        return self.distiller.call_in_shell(asked) or ""
 
     def _has_rival(self, call: _Call) -> bool:
         """Every hook is given the original, and only one answer counts."""

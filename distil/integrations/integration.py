@@ -7,7 +7,7 @@ from typing import Any
 
 from distil.accounts.savings import Savings
 from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.tools import Provider
+from distil.conversation.tool_definitions import Provider
 from distil.distiller import Distiller
 from distil.threads import in_thread
 from distil.values import check_window

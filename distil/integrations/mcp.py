@@ -29,9 +29,11 @@ def build_server(distiller: Distiller) -> Server[Any]:
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        text = await asyncio.to_thread(distiller.call_tool, params.name, params.arguments)
+        text, failed = await asyncio.to_thread(
+            distiller.toolbox.call, params.name, params.arguments
+        )
         content = types.TextContent(type="text", text=text)
-        return types.CallToolResult(content=[content], is_error=text.startswith("Error: "))
+        return types.CallToolResult(content=[content], is_error=failed)
 
     return Server(
         "distil",

@@ -44,8 +44,8 @@ class Wrapper(Integration):
             return None
         name, arguments = params.get("name", ""), params.get("arguments")
         if name in (tool["name"] for tool in self.definitions("mcp", self._server_tools)):
-            text = self.distiller.call_tool(name, arguments)
-            return _reply(request, text, failed=text.startswith("Error: "))
+            text, failed = self.distiller.toolbox.call(name, arguments)
+            return _reply(request, text, failed=failed)
         if name and (message := self.refusal(name, arguments)):
             return _reply(request, message, failed=True)
         self._pending[repr(request["id"])] = request
@@ -111,14 +111,14 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
                 else:
                     to_server.write(line)
                     to_server.flush()
-        _stop(server, wait_first=True)
+        _stop(server, after=_GRACE)
 
     def from_the_server() -> None:
         with suppress(OSError):
             for line in from_server:
                 with digesting:
                     to_client(_instead(line, wrapper.changed) or line)
-        _stop(server, wait_first=True)
+        _stop(server, after=_GRACE)
 
     digesting, answers = threading.Lock(), threading.Thread(target=from_the_server, daemon=True)
     try:  # a signal can come as soon as the client has its first line
@@ -126,7 +126,7 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
         answers.start()
         server.wait()
     finally:
-        _stop(server, wait_first=False)
+        _stop(server)
     answers.join(1)  # a child of the server may hold its output open
     while digesting.locked():
         answers.join(1)
@@ -146,9 +146,10 @@ def _instead(line: bytes, handle: Callable[[Message], Message | None]) -> bytes 
         return None
 
 
-def _stop(server: subprocess.Popen[bytes], *, wait_first: bool) -> None:
-    for signal in (server.poll, server.terminate, server.kill)[not wait_first :]:
-        signal()
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(_GRACE)
-            return
+def _stop(server: subprocess.Popen[bytes], after: float = 0) -> None:
+    for patience, signal in ((after, server.terminate), (_GRACE, server.kill)):
+        try:
+            server.wait(patience)
+        except subprocess.TimeoutExpired:
+            signal()
+    server.wait()

@@ -37,7 +37,8 @@ class _Proxy:
         self._integration = integration
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
+        # A copy is asked for its methods before it has any attribute.
+        return getattr(object.__getattribute__(self, "_inner"), name)
 
 
 class _Model(_Proxy):
@@ -56,8 +57,8 @@ class _Environment(_Proxy):
     def execute(self, action: dict[str, Any], *arguments: Any, **options: Any) -> Any:
         command = action.get("command", "")
         folder = getattr(self._inner.config, "cwd", "")
-        if text := self._integration.distiller.call_in_shell(command):
-            return _output(text, failed=text.startswith("Error: "))
+        if answer := self._integration.distiller.toolbox.call_in_shell(command):
+            return _output(answer.text, failed=answer.failed)
         if message := self._integration.refusal("bash", {"command": command}, folder):
             return _output(message, failed=True)
         return self._inner.execute(action, *arguments, **options)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from distil.accounts.savings import Savings
+from distil.conversation.calls.names import is_expand
 from distil.conversation.providers.contents import SMALL_RESULT
 from distil.conversation.providers.fields import items
 from distil.conversation.providers.pydantic_ai import CALL_KEY
@@ -64,7 +65,7 @@ class DistilCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         parameters = request_context.model_request_parameters
-        if not any(tool.name.endswith("expand") for tool in parameters.function_tools):
+        if not any(is_expand(tool.name) for tool in parameters.function_tools):
             return request_context
         instructions = [part.content for part in parameters.instruction_parts or ()]
         sent = await self._integration.ato_send(request_context.messages, instructions)

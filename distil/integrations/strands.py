@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator
 from typing import Any
 
+from distil.conversation.calls.names import is_expand
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration
@@ -38,8 +39,9 @@ class DistilPlugin(Integration, Plugin):
         agent.add_hook(self._check, BeforeToolCallEvent)
 
     def _call(self, use: Any, /, *_: Any, **__: Any) -> Any:
-        text = self.distiller.call_tool(use["name"], use["input"])
-        return {"toolUseId": use["toolUseId"], "status": "success", "content": [{"text": text}]}
+        text, failed = self.distiller.toolbox.call(use["name"], use["input"])
+        status = "error" if failed else "success"
+        return {"toolUseId": use["toolUseId"], "status": status, "content": [{"text": text}]}
 
     async def _around(self, context: InvokeModelContext, next_fn: Any) -> AsyncGenerator[Any, None]:
         """This runs after every handler of the input, any of which may drop text."""
@@ -47,7 +49,7 @@ class DistilPlugin(Integration, Plugin):
             yield event
 
     async def _digested(self, context: InvokeModelContext) -> InvokeModelContext:
-        if not any(spec["name"].endswith("expand") for spec in context.tool_specs):
+        if not any(is_expand(spec["name"]) for spec in context.tool_specs):
             return context
         sent = await self.ato_send(context.messages, context.system_prompt)
         return context.replace(messages=sent)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import Callable, NamedTuple
 
 from distil.code.languages import Language, suffix_of
 from distil.code.parsing import Parsing
 from distil.errors import UsageError
-from distil.ranges import Range
+from distil.ranges import Range, line_starts
 from distil.spans import Plan
 from distil.structure.asked import Asked, asked_hits
 from distil.structure.outliers import odd_lines
@@ -61,7 +60,7 @@ class Passage:
         """The hits, and the start of each line that is the odd one among many like it."""
         lines = self.text.split("\n")
         odd = odd_lines(lines)[:10]
-        starts = [0, *accumulate(len(line) + 1 for line in lines)] if odd else []
+        starts = list(line_starts(lines)) if odd else []
         odd_starts = [starts[i + 1] - 1 - len(lines[i].lstrip()) for i in odd]
         return [*self.hits[:5], *odd_starts, *self.hits[5:]]
 

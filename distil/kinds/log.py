@@ -7,13 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from distil.kinds.code import declared_language, guessed_language
 from distil.kinds.kind import Kind, Passage
 from distil.kinds.prose import PROSE
 from distil.patterns import regex
-from distil.ranges import Range, gaps
+from distil.ranges import Range, gaps, line_starts
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, count_note, fold_lines
 from distil.structure.log_signs import (
     has_logged_lines,
@@ -104,7 +104,7 @@ class _Log:
     @cached_property
     def _starts(self) -> array[int]:
         lines = self._text.removesuffix("\n").split("\n")
-        starts = array("q", accumulate((len(line) + 1 for line in lines), initial=0))
+        starts = array("q", line_starts(lines))
         starts[-1] = len(self._text)
         return starts
 

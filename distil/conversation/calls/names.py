@@ -45,6 +45,11 @@ def writes_whole(tool: str) -> bool:
     return _WRITES.search(words_of(tool)) is not None
 
 
+def is_expand(tool: str) -> bool:
+    """A name under which our expand tool may be declared."""
+    return tool == "expand" or (tool.endswith("expand") and _BY_PREFIX.search(tool) is not None)
+
+
 def is_ours(tool: str, keys: Collection[str], offered: Collection[str]) -> bool:
     """A harness may have an `expand` or a `view_file` of its own."""
     if tool == "expand":

@@ -9,7 +9,7 @@ from distil.conversation.calls.request import Request
 from distil.conversation.events import Call, Caller, Result
 
 
-class Asked(NamedTuple):
+class NumberedCall(NamedTuple):
     number: int  # among all the calls that the model made, from 1
     tool: str = ""
     request: Request = Request()
@@ -23,19 +23,19 @@ class Pairing:
         self._known = known
         self.count = 0
         self._folder = ""
-        self._waiting: dict[str, list[Asked]] = {}  # by id, which parallel calls may share
-        self._answered: dict[str, Asked] = {}
-        self._unsettled: list[Asked] = []
+        self._waiting: dict[str, list[NumberedCall]] = {}  # by id, which parallel calls may share
+        self._answered: dict[str, NumberedCall] = {}
+        self._unsettled: list[NumberedCall] = []
         self._turn_ended = False
 
-    def called(self, call: Call, earlier: Asked | None = None) -> Asked:
+    def called(self, call: Call, earlier: NumberedCall | None = None) -> NumberedCall:
         """`earlier` is the same call in a history that has since been compacted."""
         self.count += call.caller is not Caller.PROGRAM
         if earlier and earlier.since == self._folder:
             request = earlier.request
         else:
             request = interpret(call.tool, call.arguments, self._folder, self._known)
-        asked = Asked(self.count, str(call.tool), request, call.caller, self._folder)
+        asked = NumberedCall(self.count, str(call.tool), request, call.caller, self._folder)
         self._folder = request.folder or self._folder
         if self._turn_ended:  # an id that comes back in a later turn is a new call's
             self._answered.update((key, calls[-1]) for key, calls in self._waiting.items() if calls)
@@ -44,15 +44,15 @@ class Pairing:
         self._unsettled.append(asked)
         return asked
 
-    def answered(self, result: Result) -> tuple[Asked, bool]:
+    def answered(self, result: Result) -> tuple[NumberedCall, bool]:
         """The result's call, and whether this is the first text to answer it."""
         key, self._turn_ended = str(result.call_id), True
         is_first = not result.block and bool(self._waiting.get(key))
         if is_first:
             self._answered[key] = self._waiting[key].pop(0)
-        return self._answered.get(key) or Asked(self.count, is_known=False), is_first
+        return self._answered.get(key) or NumberedCall(self.count, is_known=False), is_first
 
-    def passed_over(self, call: Asked) -> list[Asked]:
+    def passed_over(self, call: NumberedCall) -> list[NumberedCall]:
         """Calls before this one that no text has answered. Each is given once."""
         earlier = [a for a in self._unsettled if a.number <= call.number and a is not call]
         self._unsettled = [asked for asked in self._unsettled if asked.number > call.number]

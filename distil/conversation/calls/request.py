@@ -85,6 +85,11 @@ class Request(NamedTuple):
         return self.dumps_environment or any(map(is_credential_path, self.opened))
 
     @property
+    def paths(self) -> list[str]:
+        """All that it names, in any way."""
+        return [*(file.path for file in self.files), *self.opened]
+
+    @property
     def files(self) -> list[FileName]:
         """All that it shows or changes."""
         named = (self.file, *self.printed, *(change.file for change in self.changes))

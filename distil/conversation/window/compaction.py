@@ -49,6 +49,13 @@ class _Move(NamedTuple):
     item: int
 
 
+class _Pass(NamedTuple):
+    older: float  # tokens freed, up to which older steps are folded
+    recent: float
+    spares_head: bool = False
+    is_last_resort: bool = False
+
+
 class Compaction:
     def __init__(
         self,
@@ -79,18 +86,24 @@ class Compaction:
             self._moves(), key=lambda move: (move.step.age < RECENT_STEPS, -move.urgency)
         )
         # A stretch may free less than it promised, so it is tried again with more.
-        for for_older, for_recent in ((wanted, needed), (2 * wanted, 0), (inf, 0), (inf, inf)):
+        passes = (
+            _Pass(wanted, needed, spares_head=True),
+            _Pass(2 * wanted, 0),
+            _Pass(inf, 0, is_last_resort=True),
+            _Pass(inf, inf, is_last_resort=True),
+        )
+        for attempt in passes:
             freed = self._freed()
             for move in moves:
-                if freed >= (for_recent if move.step.age < RECENT_STEPS else for_older):
+                if freed >= (attempt.recent if move.step.age < RECENT_STEPS else attempt.older):
                     break
                 freed += self._make(move)
-            if for_older == wanted:
+            if attempt.spares_head:
                 self._spare_the_head(freed - needed)
-            self._collapse(is_last_resort=for_older == inf or freed < wanted)
-            if for_older == inf:
+            self._collapse(is_last_resort=attempt.is_last_resort or freed < wanted)
+            if attempt.is_last_resort:
                 self._fold_all_that_is_left(wanted)
-            if self._freed() >= needed or for_recent == inf:
+            if self._freed() >= needed or attempt is passes[-1]:
                 break
             self._start()
         has_folded = len(self._changes) > len(bound_reasoning(self._items))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from distil.conversation.batch import Batch
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.events import Call, Matter, Other, Part, Result, is_of
 from distil.conversation.given import Given
 from distil.conversation.history import History, snapshot
@@ -110,7 +110,7 @@ class Outbox:
             item = item._replace(part=part._replace(text=known.text), tokens=0, is_edited=True)
         item = item._replace(
             tokens=item.tokens or tokens_of(item.part, self._count),
-            asked=known if isinstance(known, Asked) else None,
+            asked=known if isinstance(known, NumberedCall) else None,
             sent=known if isinstance(known, Sent) else None,
         )
         self.items.append(item)

@@ -22,12 +22,12 @@ _LONGEST_PART = 2000
 _LONGEST_LABEL = 120
 
 
-class Entry(NamedTuple):
+class Compacted(NamedTuple):
     handle: str
     label: str  # the call that it belongs to
 
 
-def entries_in(item: Item) -> Iterator[Entry]:
+def entries_in(item: Item) -> Iterator[Compacted]:
     part, asked = item.part, item.sent.arrival.call if item.sent else item.asked
     words = (
         [asked.tool, *(text[:_LONGEST_LABEL] for _, text in asked.request.texts)]
@@ -42,17 +42,19 @@ def entries_in(item: Item) -> Iterator[Entry]:
         yield from _in_text(part.text, " ".join(words))
 
 
-def _in_text(text: str, label: str) -> Iterator[Entry]:
+def _in_text(text: str, label: str) -> Iterator[Compacted]:
     """In a transcript, the call above an entry is its label."""
     for found in markers.COMPACTED.finditer(text):
         call = text.rfind("\n" + CALL, 0, found.start()) + 1
         own = text[call + len(CALL) : call + 400] if text.startswith(CALL, call) else label
-        yield Entry(
+        yield Compacted(
             found[1], own.partition("\n")[0].partition(markers.HEADER_START)[0][:_LONGEST_LABEL]
         )
 
 
-def reachable(archive: Archive, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Original]]:
+def reachable(
+    archive: Archive, entries: Iterable[Compacted]
+) -> Iterator[tuple[Compacted, Original]]:
     """The latest first. What has been pruned is passed over."""
     pending, seen = list(entries), set()
     while pending:
@@ -68,7 +70,7 @@ def reachable(archive: Archive, entries: Iterable[Entry]) -> Iterator[tuple[Entr
             yield entry, original
 
 
-def search(archive: Archive, entries: Iterable[Entry], pattern: str) -> str:
+def search(archive: Archive, entries: Iterable[Compacted], pattern: str) -> str:
     texts = dict(reachable(archive, entries))
     found = [pair for pair in zip(texts, matches_in(list(texts.values()), pattern)) if pair[1]]
     if not found:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from distil.conversation.calls.pairing import Asked
+from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.events import (
     Call,
     Caller,
@@ -19,9 +19,8 @@ from distil.conversation.events import (
     is_of,
 )
 from distil.conversation.policy import Policy
-from distil.conversation.sending import Sent, is_private
-from distil.credentials import holds_credentials, is_credential_path
-from distil.view import View
+from distil.conversation.sending import Sent, is_private, is_private_call
+from distil.credentials import holds_credentials
 
 
 class Item(NamedTuple):
@@ -31,7 +30,7 @@ class Item(NamedTuple):
     opens_message: bool
     has_place: bool  # it can be replaced, apart from the rest of its message
     is_edited: bool = False
-    asked: Asked | None = None  # of a call
+    asked: NumberedCall | None = None  # of a call
     sent: Sent | None = None  # of a result
 
 
@@ -121,8 +120,7 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
 def _is_private(item: Item, policy: Policy) -> bool:
     part, sent = item.part, item.sent
     if sent:
-        is_stored = isinstance(sent.outcome, View)
-        return not is_stored and is_private(policy, sent.arrival, sent.original.text) is not None
+        return not sent.view and is_private(policy, sent.arrival, sent.original.text) is not None
     if isinstance(part, (Said, Other)):
         return holds_credentials(part.text if isinstance(part, Said) else part.content)
     return _is_private_call(item, policy)
@@ -132,9 +130,6 @@ def _is_private_call(item: Item, policy: Policy) -> bool:
     if item.asked is None:
         return False
     request = item.asked.request
-    paths = [*(file.path for file in request.files), *request.opened]
-    if item.asked.caller is not Caller.MODEL or policy.exempts(item.asked.tool, paths):
-        return True
-    if request.shows_credentials or any(map(is_credential_path, paths)):
+    if is_private_call(policy, item.asked, request.paths):
         return True
     return any(holds_credentials(text) for _, text in request.texts)

@@ -23,7 +23,7 @@ from distil.conversation.tools import NEEDS_CONVERSATION, Toolbox
 from distil.conversation.window import ledger
 from distil.conversation.window.compaction import Changes, Compaction, bound_reasoning
 from distil.conversation.window.outbox import Outbox
-from distil.conversation.window.search import Entry, entries_in, reachable
+from distil.conversation.window.search import Compacted, entries_in, reachable
 from distil.conversation.window.shelf import Shelf
 from distil.conversation.window.sizes import tokens_of
 from distil.conversation.window.steps import is_models, older_tokens, steps_of
@@ -78,7 +78,7 @@ class Window:
         """False if it must start again, to make anew what has been pruned."""
         return self._shelf.renew()
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Compacted]:
         """Of what is compacted, the oldest first."""
         return [entry for item in self._outbox.items for entry in entries_in(item)]
 
@@ -138,7 +138,8 @@ class Window:
         if call is None or not (entries := self.entries()):
             return None
         in_shell = self._tools.call_in_shell(as_mapping(call.arguments).get("command"), entries)
-        return part._replace(text=in_shell or self._tools.call(call.tool, call.arguments, entries))
+        answer = in_shell or self._tools.call(call.tool, call.arguments, entries)
+        return part._replace(text=answer.text)
 
     def _tokens(self, given: Given) -> int:
         end = self._outbox.end(given)

@@ -1,0 +1,71 @@
+"""A result beside what the model has: what may be a reference, and what has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from distil.conversation import references
+from distil.conversation.arrival import Arrival
+from distil.conversation.calls.request import Action
+from distil.conversation.changes import what_has_gone
+from distil.conversation.context import Context, Received
+from distil.conversation.copies import MOST_REMEMBERED_LINES
+from distil.conversation.policy import Policy
+from distil.core.treatment import Excerpt
+
+_MOST_CHANGED = 12_000  # characters; an output that has changed more is a new one
+
+
+class Comparison(NamedTuple):
+    excerpts: Sequence[Excerpt] = ()
+    is_update: bool = False  # of a file or an output, so every change must show
+    ends_sooner: bool = False
+    gone: str | None = None  # from between lines that are still there
+
+
+def compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool) -> Comparison:
+    if arrival.file and arrival.file_sections:
+        lines = arrival.file_lines(arrival.rows)
+        copies, copy = context.copies.like([arrival.file]), context.copies.get(arrival.file)
+        sooner = arrival.reaches_end and any(c.goes_past(lines) for c in copies)
+        is_update = sooner or any(other.differs_from(lines) for other in copies)
+        if not refers:
+            return Comparison((), is_update)
+        excerpts = list(references.in_copy(arrival, copy, has_changed=is_update)) if copy else []
+        if copy and copy.lines and copy.differs_from(lines):
+            excerpts += references.in_own_call(arrival, arrival.rows_outside((), excerpts))
+        else:
+            shown = set(copy.lines if copy else ()).union(*(c.disputed(lines) for c in copies))
+            rest = arrival.rows_outside(shown, excerpts)
+            excerpts += references.in_other_results(arrival, context, rest)
+        return Comparison(sorted(excerpts, key=lambda e: e.first), is_update, sooner)
+    if not refers or (arrival.failed and arrival.request.action is Action.EDIT):
+        return Comparison()
+    same_call = context.by_call.get(arrival.request.identity)
+    if same_call and context.is_latest(same_call, arrival):
+        return _since(arrival, same_call, policy)
+    # A page after a click comes from another call.
+    other = context.latest_other if arrival.request.action is Action.OTHER else None
+    if other and other.call.number < arrival.call.number and other.rows != arrival.rows:
+        compared = _since(arrival, other, policy, alike=0.8)
+        if compared.is_update:
+            return compared
+    return Comparison(list(references.in_other_results(arrival, context, arrival.rows)))
+
+
+def _since(arrival: Arrival, earlier: Received, policy: Policy, alike: float = 0.5) -> Comparison:
+    """An output beside an earlier one, of which it is an update if that share of both is alike."""
+    rows, matches = arrival.rows, references.matches_with(arrival, earlier)
+    if not matches:
+        return Comparison()
+    same = sum(len(line or "") for first, last, _ in matches for line in rows[first:last])
+    size, earlier_size = (sum(len(line or "") for line in each) for each in (rows, earlier.rows))
+    is_update = same >= alike * max(size, earlier_size) and len(rows) < MOST_REMEMBERED_LINES
+    is_update = is_update and size - same <= _MOST_CHANGED
+    may_fold = is_update and (earlier.is_whole or not policy.hide_nothing)
+    excerpts = list(references.in_earlier_run(arrival, earlier, matches, may_fold=may_fold))
+    _, end, shift = matches[-1]
+    sooner = end == len(rows) and any(earlier.rows[end + shift :])
+    gone = what_has_gone(rows, earlier, matches) if is_update else None
+    return Comparison(excerpts, is_update, sooner, gone)
