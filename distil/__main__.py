@@ -1,3 +1,3 @@
-from distil.cli import main
+from distil.cli import script
 
-raise SystemExit(main())
+raise SystemExit(script())

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from distil.accounts import tallies
 from distil.accounts.accounts import Listener
 from distil.accounts.savings import Savings
 from distil.code.languages import language_named
@@ -94,10 +93,7 @@ class Distiller:
         grep: str | None = None,
     ) -> str:
         """The original, one fold, some lines, one definition, or the lines that match."""
-        text = expansion.expand(self._archive, handle, lines, symbol, grep).text
-        tally = self._pipeline.accounts.expansion(handle.strip().partition(":")[0], text)
-        tallies.keep(self.store, tally)
-        return text
+        return self._pipeline.expand(handle, lines, symbol, grep)
 
     @property
     def savings(self) -> Savings:

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Callable, Protocol
 
+from distil.accounts import tallies
 from distil.accounts.accounts import Accounts, Listener
 from distil.accounts.event import Handled
 from distil.code.languages import language_of_path
 from distil.code.parsing import Begun, Parsing, head_start
 from distil.core.archive import Archive
+from distil.core.expansion import Lines, expand
 from distil.core.fitting import COSTLIEST_HANDLE, Fitting, is_within
 from distil.core.limits import refusal
 from distil.core.planning import plan
@@ -122,6 +124,18 @@ class Pipeline:
             with suppress(StoreError):  # the original is safe, which is what matters
                 self.archive.mark_as_ours(outcome.text, tally)
         return Digest.of(text, outcome, self.count_tokens)
+
+    def expand(
+        self,
+        handle: str,
+        lines: Lines | None = None,
+        symbol: str | None = None,
+        grep: str | None = None,
+    ) -> str:
+        text = expand(self.archive, handle, lines, symbol, grep).text
+        tally = self.accounts.expansion(handle.strip().partition(":")[0], text)
+        tallies.keep(self.archive.store, tally)
+        return text
 
     def _alone(self, original: Original, hints: Hints, budget: int | None) -> Outcome:
         text = original.text

@@ -29,3 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def script() -> int:
+    status = main()
+    gc.freeze()  # the last collection would walk every module for nothing
+    return status

@@ -1,22 +1,21 @@
-"""What the commands share: their distiller, their output and their progress line."""
+"""What the commands share: their pipeline, their output and their progress line."""
 
 from __future__ import annotations
 
 import argparse
 import logging
 import sys
-from collections.abc import Sequence
 
-from distil.distiller import Distiller
+from distil.core.archive import Archive
+from distil.pipeline import Pipeline
 from distil.repository.files import encode
 from distil.store.settings import open_store
+from distil.tokens import estimate_tokens
 
 
-def distiller_for(
-    options: argparse.Namespace, root: str | None = None, allow_paths: Sequence[str] = ()
-) -> Distiller:
+def pipeline_for(options: argparse.Namespace) -> Pipeline:
     store = open_store(options.store, namespace=options.namespace)
-    return Distiller(store=store, root=root, allow_paths=allow_paths)
+    return Pipeline(Archive(store), estimate_tokens)
 
 
 def quieten_fallbacks() -> None:

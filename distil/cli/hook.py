@@ -9,7 +9,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from distil.cli.console import distiller_for, write
+from distil.cli.console import write
+from distil.cli.distiller import distiller_for
 from distil.errors import UsageError
 from distil.integrations import claude_settings
 from distil.integrations.claude_code import ClaudeCode

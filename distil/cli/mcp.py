@@ -8,7 +8,7 @@ import shutil
 import signal
 import sys
 
-from distil.cli.console import distiller_for
+from distil.cli.distiller import distiller_for
 from distil.errors import UsageError
 from distil.integrations.mcp_wrapper import Wrapper, relay
 

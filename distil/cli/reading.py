@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from distil.cli.console import distiller_for, show_progress, write
+from distil.cli.console import show_progress, write
+from distil.cli.distiller import distiller_for
 from distil.core.expansion import address_of
 from distil.errors import UsageError
 

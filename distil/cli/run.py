@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from distil.cli.child import Child, Pause
-from distil.cli.console import write
+from distil.cli.console import pipeline_for, write
 from distil.conversation.calls import interpret
 from distil.conversation.decide import CEILING
 from distil.core.archive import Archive
@@ -16,7 +16,6 @@ from distil.errors import StoreError, UsageError
 from distil.kinds.kind import Hints
 from distil.pipeline import CREDENTIALS, Pipeline
 from distil.repository.files import decode
-from distil.store.settings import open_store
 from distil.tokens import estimate_tokens
 from distil.unwrap.document import Original, Wrapping
 from distil.values import SMALLEST_BUDGET, Digest, check_budget
@@ -75,8 +74,8 @@ def run(options: argparse.Namespace) -> int:
     if not words:
         raise UsageError("give a command: distil run -- COMMAND")
     check_budget(options.budget)  # before the command has any effect
-    archive = Archive(open_store(options.store, namespace=options.namespace))
-    pipeline = Pipeline(archive, estimate_tokens)
+    pipeline = pipeline_for(options)
+    archive = pipeline.archive
     is_secret = interpret("bash", {"command": shlex.join(words)}).shows_credentials
     try:
         child = Child(words)

@@ -6,10 +6,13 @@ import argparse
 import json
 import sys
 
-from distil.cli.console import distiller_for, quieten_fallbacks, write
+from distil.cli.console import pipeline_for, quieten_fallbacks, write
+from distil.code.languages import language_named
 from distil.errors import PathError
+from distil.kinds.kind import Hints
 from distil.repository.files import decode
 from distil.tokens import best_counter
+from distil.unwrap.document import Original
 from distil.values import Digest
 
 
@@ -23,14 +26,10 @@ def _read(name: str) -> str:
 
 def digest(options: argparse.Namespace) -> int:
     quieten_fallbacks()
-    result = distiller_for(options).digest(
-        _read(options.file),
-        path=None if options.file == "-" else options.file,
-        language=options.language,
-        level=options.level,
-        focus=options.focus,
-        budget=options.budget,
-    )
+    path = None if options.file == "-" else options.file
+    language = None if options.language is None else language_named(options.language)
+    hints = Hints(path, options.focus, language, options.level)
+    result = pipeline_for(options).digest(Original(_read(options.file)), hints, options.budget)
     write(json.dumps(_facts(result)) + "\n" if options.json else result.text)
     if result.reason and not options.json:
         print(f"distil: unchanged: {result.reason}", file=sys.stderr)
@@ -59,8 +58,8 @@ def _facts(result: Digest) -> dict[str, object]:
 
 
 def expand(options: argparse.Namespace) -> int:
-    distiller = distiller_for(options)
+    pipeline = pipeline_for(options)
     names = ("lines", "symbol", "grep")
     parts = [{name: value} for name in names for value in getattr(options, name) or ()]
-    write("".join(distiller.expand(options.handle, **part) for part in parts or [{}]))
+    write("".join(pipeline.expand(options.handle, **part) for part in parts or [{}]))
     return 0
