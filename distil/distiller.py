@@ -142,7 +142,7 @@ class Distiller:
         digested = conversation.prepare(given, window)
         if is_sent:
             conversation.report()
-        self._pool.put(conversation, given)
+        self._pool.put(conversation, given, is_new=known is None)
         return digested[len(earlier) :]
 
     def remember(self, response: object) -> None:

@@ -138,3 +138,19 @@ def test_many_live_conversations_are_replayed_only_past_the_cache(cache_mb, repl
     distiller.store.reads = 0
     assert list(map(distiller.digest_messages, histories)) == first
     assert bool(distiller.store.reads) == replays
+
+
+def test_a_full_cache_still_serves_its_share_of_conversations_that_take_turns():
+    histories = [chat(shell("cat a.py", module(3, f"m{n}")), task=f"Do {n}.") for n in range(200)]
+
+    def reads_in_a_round(cache_mb):
+        distiller = distil.Distiller(store=Counting(), cache_mb=cache_mb)
+        for history in histories * 4:
+            if history is histories[0]:
+                distiller.store.reads = 0
+            distiller.digest_messages(history)
+        return distiller.store.reads
+
+    one = distil.Distiller(store=distil.MemoryStore()).conversation()
+    one.digest_messages(histories[0])
+    assert reads_in_a_round(100 * one.memory / 2**20) < 0.6 * reads_in_a_round(0)

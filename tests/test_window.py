@@ -358,11 +358,9 @@ def test_what_the_model_expanded_outlasts_older_and_newer_output(distiller):
     assert "r0_1_1 = " not in json.dumps(sent)
 
 
-def test_restore_does_not_pass_off_a_pruned_view_as_its_original(distiller):
-    sent = distiller.digest_messages(history_of("chat", [shell("cat a.log", "same line\n" * 5000)]))
-    distiller.store.prune(float("inf"))
-    with pytest.raises(distil.UnknownHandleError):
-        distil.Distiller(store=distiller.store).restore(sent)
+def test_restore_leaves_a_result_that_only_looks_like_a_view(distiller):
+    history = history_of("chat", [shell("cat a.txt", "[distil 0123456789ab]\nnot ours\n")])
+    assert distiller.restore(distiller.digest_messages(history)) == history
 
 
 def test_a_conversation_in_a_window_takes_no_single_result(distiller):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from distil.conversation.conversation import Conversation
 from distil.conversation.events import Call, Said
 from distil.conversation.given import Given
 
 _LONGEST_IDLE = 1800  # seconds
+_LONGEST_TURN = 120  # after which a conversation gives way to any other
+_ONE_ADMITTED_IN = 16
 
 _Key = tuple[int, str]  # of its first words, and its latest call
 
@@ -32,6 +32,7 @@ class Pool:
         self._by_key: dict[_Key, dict[_Live, None]] = {}
         self._by_age: dict[_Live, None] = {}
         self._size = 0
+        self._applicants = 0
         self._lock = threading.Lock()
 
     def take(self, given: Given, fits: Callable[[Conversation], bool]) -> Conversation | None:
@@ -44,18 +45,32 @@ class Pool:
                         return live.conversation
         return None
 
-    def put(self, conversation: Conversation, given: Given) -> None:
+    def put(self, conversation: Conversation, given: Given, *, is_new: bool) -> None:
         live = _Live(conversation, next(_keys(given)), conversation.memory, time.monotonic())
         with self._lock:
-            while self._by_age and next(iter(self._by_age)).used < live.used - _LONGEST_IDLE:
-                self._remove(next(iter(self._by_age)))
-            # At random: where conversations take turns, the oldest is the very next to be needed.
-            while self._by_age and self._size + live.size > self._most_bytes:
-                index = int.from_bytes(os.urandom(4), "big") % len(self._by_age)
-                self._remove(next(islice(self._by_age, index, None)))
+            while self._by_age and self._oldest.used < live.used - _LONGEST_IDLE:
+                self._remove(self._oldest)
+            if is_new and not self._admits(live):
+                return
+            while self._lacks_room(live):
+                self._remove(self._oldest)
             self._by_key.setdefault(live.key, {})[live] = None
             self._by_age[live] = None
             self._size += live.size
+
+    @property
+    def _oldest(self) -> _Live:
+        return next(iter(self._by_age))
+
+    def _lacks_room(self, live: _Live) -> bool:
+        return bool(self._by_age) and self._size + live.size > self._most_bytes
+
+    def _admits(self, live: _Live) -> bool:
+        """Where conversations take turns, the oldest is the next to be needed, so most stay."""
+        if not self._lacks_room(live) or self._oldest.used < live.used - _LONGEST_TURN:
+            return True
+        self._applicants += 1
+        return self._applicants % _ONE_ADMITTED_IN == 0
 
     def _remove(self, live: _Live) -> None:
         del self._by_age[live], self._by_key[live.key][live]

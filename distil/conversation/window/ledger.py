@@ -120,8 +120,6 @@ def restore(messages: Sequence[Any], form: Format, archive: Archive, records: Re
         if isinstance(part, Result) and (view := records.view(part.text)):
             original = part._replace(text=archive.original(view.handle).text)
             restored[int(place[0])] = form.put(restored[int(place[0])], (part, place), original)
-        elif isinstance(part, Result) and (header := markers.HEADER.match(part.text)):
-            archive.original(header[1])  # raises if it was pruned, with the record of its view
     return [*messages[:opening], *restored]
 
 
