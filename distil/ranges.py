@@ -24,7 +24,7 @@ def lines_of(text: str, start: int = 0, end: int | None = None) -> Iterator[Rang
 
 def line_starts(lines: Iterable[str]) -> Iterator[int]:
     """Of lines that were split at their breaks, and then where another would start."""
-    return accumulate((len(line) + 1 for line in lines), initial=0)
+    return accumulate([len(line) + 1 for line in lines], initial=0)
 
 
 def join(ranges: Iterable[Range]) -> list[Range]:

@@ -24,7 +24,6 @@ class Source(Enum):
     THIS_EDIT = "your edit left it"
     LAST_TIME = "last time"
     THIS_CALL = "in this call"
-    THIS_RESULT = "above"
 
 
 @dataclass(frozen=True)

@@ -82,22 +82,8 @@ def test_an_edit_echo_refers_to_what_the_agent_wrote():
     assert echo in view and "(as you wrote in this call)" in view and "step_3" not in view
 
 
-def test_a_block_repeated_within_one_result_shows_once():
-    block = "".join(f"warning at frame {name}: the socket was never closed\n" for name in "uvwxyz")
-    [view] = views(shell("./run", f"{block}retrying now\n{block}giving up\nbye\n"))
-    assert view.count("frame z") == 1 and "...9-13 (as above)" in view
-
-
-def test_lines_of_a_file_that_repeat_all_show():
-    block = "".join(
-        f"    pattern += escape('{name}') + r'(?=[^a-z]|$)' * width\n" for name in "uvwxyz"
-    )
-    [view] = views(shell("grep -h -A6 pattern a.py", f"{block}--\n{block}done\nbye\n"))
-    assert view.count("escape('z')") == 2
-
-
-def test_a_few_short_lines_that_repeat_all_show():
-    block = "".join(f"case {name}: the limit of nesting was passed\n" for name in "wxyz")
+def test_lines_that_one_result_repeats_all_show():
+    block = "".join(f"case {name}: the limit of nesting was passed\n" for name in "stuvwxyz")
     output = f"{block}with the limit raised\n{block}done\nbye\n"
     assert views(shell("./check", output)) == [output]
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from distil.code.languages import suffix_of
-from distil.conversation import references
 from distil.conversation.arrival import Arrival
 from distil.conversation.calls.request import Action
 from distil.conversation.comparison import Comparison, compare
@@ -68,8 +67,6 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     # Of several commands, which one chose its lines cannot be told.
     skeleton = may_hide and large and (request.action is Action.READ or not request.ranged)
     is_output = not (again or arrival.shows_file or arrival.file_sections)
-    # Lines of files, such as a search prints, are for an edit to quote.
-    folds_repeats = is_output and refers and not request.opened
     open_names = context.interests.names() if skeleton else ""
     return Treatment(
         Hints(
@@ -86,7 +83,6 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
         prefer_skeleton=skeleton,
         open_rows=context.leads.rows_in(arrival) if skeleton else (),
         excerpts=compared.excerpts,
-        repeats=partial(references.in_itself, arrival) if folds_repeats else None,
         shorten_folders=is_output,
         tidies=may_hide and not request.ranged,
         usual_notices=set(context.notices.values()) if policy.references else (),

@@ -30,7 +30,7 @@ _AFTER_LINE = regex(r"[ \t]*(?:[\r\n}),;]|\Z)| end\b")
 _RANGE_IN_SWIFT = regex(r"\b(?:let|case|where|if|guard)\b[^{]*[=:] $")
 _PROSE = (".md", ".rst", ".txt")
 _CONTENT_KEYS = ("content", "contents", "text", "code", "data", "body", "file_text")
-_OUR_NOTE = regex(r"[+\d]|as (?:\d|shown|you|last|in|above)")
+_OUR_NOTE = regex(r"[+\d]|as (?:\d|shown|you|last|in)")
 
 
 def check_write(content: object, *, existing: str = "") -> str | None:

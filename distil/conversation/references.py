@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from functools import cache
 from itertools import combinations, groupby, product
@@ -20,12 +19,10 @@ from distil.markers import Address
 from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure.verdicts import is_passing, is_trouble, is_verdict
-from distil.unwrap.document import Section
 from distil.view import EarlierCall, Folded, Shown, Source, Why, Written
 
 _LEAST_HIDDEN = 50  # characters that a marker must replace
 _LEAST_HIDDEN_NAMED = 70
-_LEAST_HIDDEN_REPEATED = 200  # a few results that repeat are read one by one
 _CLOSING_LINES = 2  # of a command's output, which say how it ended
 _PLAIN_NAME = regex(r"[\w./-]{1,60}")  # which cannot end a marker
 
@@ -191,37 +188,6 @@ def _named(source: Received, arrival: Arrival) -> Why:
     ):
         name = "/".join(source.files[0].path.split("/")[-2:])
     return Shown(EarlierCall(ago, name if _PLAIN_NAME.fullmatch(name) else None))
-
-
-def in_itself(arrival: Arrival, section: Section) -> list[Excerpt]:
-    """Blocks that a section repeats from further up in itself, and the lines that they rest on."""
-    rows, top = arrival.rows, section.row
-    end = min(len(rows), top + section.line_count)
-    counts = Counter(rows[top:end])
-    must_show = _must_show(arrival)
-    places: dict[str | None, list[int]] = {}
-    folds: dict[int, int] = {}
-    exact: set[int] = set()
-    done = 0
-    for row, line in enumerate(rows[:end] if len(counts) < end - top else ()):
-        if counts[line] < 2 or not is_anchor(line):
-            continue
-        above = places.setdefault(line, [])
-        if above and top <= above[0] and row >= done and len(above) < 100:
-            # Wherever the line is above, the same text must follow it.
-            last = min(_match_end(rows, row, rows, place - row) for place in above)
-            last = min(last, end, row + row - above[-1])
-            last = next((r for r in range(row + 1, last) if must_show(r)), last)
-            source = range(above[0], above[0] + last - row)
-            hidden = any(
-                first < source.stop and source.start < stop for first, stop in folds.items()
-            )
-            if not hidden and _is_worth(rows[row + 1 : last], _LEAST_HIDDEN_REPEATED):
-                folds[row + 1], done = last, last
-                exact.update(source, [row])
-        above.append(row)
-    excerpts = [Excerpt(first, last, Shown(Source.THIS_RESULT)) for first, last in folds.items()]
-    return sorted(excerpts + [Excerpt(row, row + 1) for row in exact], key=lambda e: e.first)
 
 
 def _must_show(arrival: Arrival, *, passes_too: bool = False) -> _MustShow:

@@ -29,7 +29,7 @@ from distil.structure.json_source import top_level
 from distil.unwrap.document import NOTICE, Document, Original
 from distil.unwrap.json_strings import split_json_envelope
 from distil.unwrap.reading import read
-from distil.view import FOLDED, Hidden, Outcome, Shown, Source, Unchanged, View
+from distil.view import FOLDED, Hidden, Outcome, Unchanged, View
 
 
 class Sent(NamedTuple):
@@ -189,10 +189,7 @@ class Sender:
         """Whether a view from another history refers only to what this one has too."""
         excerpts = decide(arrival, self._context, self._policy).excerpts if view.references else ()
         sound = {((first, last), why) for first, last, why in excerpts}
-        return all(
-            (arrival.rows_at(address), why) in sound or why == Shown(Source.THIS_RESULT)
-            for address, _, why in view.references
-        )
+        return all((arrival.rows_at(address), why) in sound for address, _, why in view.references)
 
     def _as_before(self, record: Record, original: Original) -> Outcome | None:
         if record.view is None:

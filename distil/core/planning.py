@@ -47,24 +47,18 @@ def plan(
 
 
 def lossless(pieces: Sequence[Piece], treatment: Treatment) -> Iterator[tuple[Piece, Draft]]:
-    """In a command's output, a repeated block of lines, or a long folder, is said only once."""
+    """In a command's output, a long folder is said only once."""
     for piece in pieces:
         if piece.kind and treatment.hints.is_file and piece.kind.name != NOTEBOOK.name:
             yield piece, Draft()
             continue
         draft = piece.plan.tidy() if piece.plan.tidy and treatment.tidies else piece.plan.lossless()
-        if not (piece.kind and treatment.shorten_folders):
-            yield piece, draft
-        elif not draft.spans:
-            repeats = treatment.repeats(piece.section) if treatment.repeats else ()
-            for part, excerpt in _split(piece.section, repeats):
-                inner = _settled(part, excerpt) if excerpt else piece._replace(section=part)
-                yield inner, inner.plan.lossless() if excerpt else shortened(part.text)
-        else:
-            yield (
-                piece,
-                shortened(piece.section.text, draft) if piece.kind.name == LOG.name else draft,
-            )
+        if piece.kind and treatment.shorten_folders:
+            if not draft.spans:
+                draft = shortened(piece.section.text)
+            elif piece.kind.name == LOG.name:
+                draft = shortened(piece.section.text, draft)
+        yield piece, draft
 
 
 def _notice(notice: Section, treatment: Treatment) -> Plan:

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from typing import Callable, NamedTuple
 
 from distil.kinds.kind import Hints, Kind
-from distil.unwrap.document import Section
 from distil.view import Why
 
 
@@ -49,8 +48,7 @@ class Treatment(NamedTuple):
     prefer_skeleton: bool = False  # if the result is mostly code, over the aim and the excerpts
     open_rows: Sequence[int] = ()  # whose functions stay open in a skeleton, the best first
     excerpts: Sequence[Excerpt] = ()  # in order
-    repeats: Callable[[Section], Sequence[Excerpt]] | None = None  # finds more, in whole output
-    shorten_folders: bool = False  # in whole output too
+    shorten_folders: bool = False  # in output that goes whole
     tidies: bool = False  # even where all fits, what nobody reads is folded
     usual_notices: Container[str] = ()  # sentences of the harness's that the model knows
     has_legend: bool = True

@@ -121,15 +121,13 @@ class _Reader:
             else:
                 above = had[-1] if had and isinstance(page.items[index - 1], Line) else None
                 above = above and numbered_as(above, item.start - 1)
-                sources = self._sources(item.note, call, had[:-1])
+                sources = self._sources(item.note, call)
                 lines = _following(above, item.count, sources) if above else None
             had += [Line(x, x, n) for n, x in enumerate(lines, item.start)] if lines else [None]
             yield Resolved(item, lines, skips, first)
 
-    def _sources(self, note: str, call: Call | None, above: _Source) -> list[_Source]:
+    def _sources(self, note: str, call: Call | None) -> list[_Source]:
         """The texts that a note names. The first in which the line above is found counts."""
-        if note == "as above":
-            return [above]
         if call is None:
             return []
         if note == "as last time":
