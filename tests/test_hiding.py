@@ -173,7 +173,9 @@ def test_searches_keep_a_count_for_every_file(line):
 
 
 def test_commits_keep_their_hashes_and_subjects():
-    body = "    More on why, at some length, and then some more.\n" * 9
+    body = "".join(
+        f"    {name} is why, at some length, and then some more.\n" for name in NAMES[:9]
+    )
     text = "".join(
         f"commit {n:040x}\nAuthor: A <a@example.test>\n"
         f"Date:   May {n % 28}\n\n    Mend {name}\n\n{body}\n"
