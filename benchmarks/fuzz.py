@@ -1,6 +1,6 @@
 """Hostile input for every grammar and every parser of ours, under a 2 GB cap.
 
-Usage: fuzz.py [CASES]. An input may take 2 seconds plus 1 for each 2 MB. The tests run a small,
+Usage: fuzz.py [CASES [SEED]]. An input may take 2 seconds plus 1 for each 2 MB. The tests run a small,
 seeded part of this.
 """
 
@@ -183,7 +183,7 @@ def as_messages(distiller: distil.Distiller, text: str, options: dict) -> str | 
     return None
 
 
-def main(count: int, seed: int) -> int:
+def main(count: int = 1000, seed: int = 0) -> int:
     import resource
 
     import peers
@@ -211,4 +211,4 @@ def main(count: int, seed: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, [*sys.argv[1:], 2000, 0][:1] + (sys.argv[2:3] or [0]))))
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -60,6 +60,9 @@ SHAPES = {
     "many json blocks": bedrock(*({"json": row} for row in ROWS)),
     "a Bedrock document": bedrock({"document": {"name": "a", "source": {"text": TEXT * 3}}}),
     "many blocks": anthropic(*map(text_block, LINES), text_block("end", cache_control=MARKER)),
+    "thousands of blocks, one like a view": anthropic(
+        *map(text_block, ["[distil is a name", *(f"line {n % 7}" for n in range(3000))])
+    ),
     "a document": anthropic({"type": "document", "title": "a", "source": DOCUMENT}),
     "a search result": anthropic(
         {"type": "search_result", "source": "u", "title": "a", "content": [text_block(TEXT * 3)]}

@@ -22,6 +22,7 @@ SMALL_RESULT = 300  # characters
 FEWEST_FRAGMENTS = 5
 _LONGEST_FRAGMENT = 1000  # characters, on average; a longer block is a text of its own
 _SHORTEST_JOINED = 2000
+_MOST_APART = 2000  # blocks; more are one text, whatever they hold
 _BLOCK_KEYS = frozenset(["type", "text", "cache_control"])
 _RESPONSE_KEYS = [(key, "response") for key in ("functionResponse", "function_response")]
 # Where a block of each type has its text, or blocks of its own.
@@ -125,15 +126,18 @@ def _joined(blocks: Sequence[Any]) -> str | None:
     if len(blocks) < FEWEST_FRAGMENTS or not all(map(is_plain, blocks)):
         return None
     texts = [block if isinstance(block, str) else field(block, "text") for block in blocks]
-    size = sum(map(len, texts))
-    if not _SHORTEST_JOINED <= size < _LONGEST_FRAGMENT * len(texts):
-        return None
-    if any(text.startswith(HEADER_START) for text in texts):  # they were digested one by one
+    if len(texts) <= _MOST_APART and not _are_fragments(texts):
         return None
     # MCP servers send a list as one block for each item.
     if all(text.startswith("{") and text.endswith("}") for text in texts):
         return "[" + ",\n".join(texts) + "]"
     return "".join(text if text.endswith("\n") else text + "\n" for text in texts)
+
+
+def _are_fragments(texts: Sequence[str]) -> bool:
+    were_digested = any(text.startswith(HEADER_START) for text in texts)
+    size = sum(map(len, texts))
+    return not were_digested and _SHORTEST_JOINED <= size < _LONGEST_FRAGMENT * len(texts)
 
 
 def results(
