@@ -1,7 +1,7 @@
 """Hostile input for every grammar and every parser of ours, under a 2 GB cap.
 
-Usage: fuzz.py [CASES [SEED]]. An input may take 2 seconds plus 1 for each 2 MB. The tests run a small,
-seeded part of this.
+Usage: fuzz.py [CASES [SEED]]. An input may take 2 seconds plus 1 for each 2 MB. The tests run a
+small, seeded part of this.
 """
 
 from __future__ import annotations
