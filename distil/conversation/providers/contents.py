@@ -107,12 +107,13 @@ def is_plain(block: Any) -> bool:
     """Whether a block has nothing for the model but its text."""
     if isinstance(block, str):
         return True
-    members = block if isinstance(block, Mapping) else getattr(block, "__dict__", {})
-    keys = {key for key, value in members.items() if value}
-    if str(members.get("id")).startswith("lc_"):  # LangChain's own, which it does not send
-        keys.remove("id")
+    members = block if isinstance(block, (dict, Mapping)) else getattr(block, "__dict__", {})
     is_text = members.get("type") in TEXT_TYPES and isinstance(members.get("text"), str)
-    return is_text and keys <= _BLOCK_KEYS
+    if not is_text or _BLOCK_KEYS.issuperset(members):
+        return is_text
+    others = {key for key, value in members.items() if value} - _BLOCK_KEYS
+    # LangChain has an id of its own, which it does not send.
+    return not others or (others == {"id"} and str(members["id"]).startswith("lc_"))
 
 
 def _are_data(blocks: Sequence[Any]) -> bool:
