@@ -81,6 +81,7 @@ def test_distil_passes(gate):
         (broken.DoesNothing, "bench", "under 20%"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_compressor_fails_the_right_gate(compressor, gate, cause):
     with Trial([*load(PATHS), REREADS], compressor) as trial:
         assert any(cause in found for _, found in GATES[gate](trial).failures)

@@ -197,6 +197,7 @@ def sent_in(seed):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_no_change_is_hidden_and_every_reference_rebuilds(seed):
     sent_in(seed)
 

@@ -65,6 +65,7 @@ def test_kept_digests_outlast_a_prune_and_a_restart(distiller):
 @pytest.mark.parametrize(
     "text", ["x = " + "(" * 2_000_000, "\0\1" * 1_000_000], ids=["code", "binary"]
 )
+@pytest.mark.slow
 def test_the_ceiling_holds_where_nothing_can_be_made_of_a_result(distiller, text):
     view = distiller.digest_messages(chat(shell("cat a.js", text)))[2]["content"]
     assert estimate_tokens(view) <= 25_000 and distiller.expand(view[8:20]) == text

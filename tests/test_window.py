@@ -47,6 +47,7 @@ def test_every_request_fits_and_few_are_rewritten(distiller, form):
 
 
 @each_format
+@pytest.mark.slow
 def test_it_is_the_same_after_a_restart_and_for_a_caller_that_keeps_what_was_sent(form):
     live, store, other = fresh(), distil.MemoryStore(), distil.MemoryStore()
     keeper, kept, restarted, done = fresh(), [], [], 0
@@ -84,6 +85,7 @@ def test_the_gates_pass(form):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_no_reference_points_to_what_went(seed):
     session = Session(seed)
     for _ in range(30):
@@ -171,6 +173,7 @@ def test_credentials_and_exempt_results_are_neither_folded_nor_stored():
     assert not any(b"hunter2" in distiller.store.get(e.key) for e in distiller.store.entries())
 
 
+@pytest.mark.slow
 def test_2000_steps_fit_in_32000_tokens(distiller):
     messages = chat(*steps(2000))
     sent = distiller.digest_messages(messages, window=32_000)
