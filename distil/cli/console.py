@@ -6,15 +6,15 @@ import argparse
 import logging
 import sys
 
+from distil.cli.options import store_for
 from distil.core.archive import Archive
 from distil.pipeline import Pipeline
 from distil.repository.files import encode
-from distil.store.settings import open_store
 from distil.tokens import estimate_tokens
 
 
 def pipeline_for(options: argparse.Namespace) -> Pipeline:
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     return Pipeline(Archive(store), estimate_tokens)
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
+from distil.cli.options import store_for
 from distil.distiller import Distiller
-from distil.store.settings import open_store
 
 
 def distiller_for(
     options: argparse.Namespace, root: str | None = None, allow_paths: Sequence[str] = ()
 ) -> Distiller:
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     return Distiller(store=store, root=root, allow_paths=allow_paths)

@@ -9,12 +9,13 @@ import signal
 import sys
 
 from distil.cli.distiller import distiller_for
+from distil.cli.options import command_in
 from distil.errors import UsageError
 from distil.integrations.mcp_wrapper import Wrapper, relay
 
 
 def serve(options: argparse.Namespace) -> int:
-    words = options.words[1:] if options.words[:1] == ["--"] else options.words
+    words = command_in(options)
     if options.wrap != bool(words) or not (options.wrap or options.root):
         raise UsageError("give --root DIR, or --wrap -- COMMAND")
     distiller = distiller_for(options, options.root, options.allow)

@@ -8,6 +8,7 @@ import sys
 
 from distil.cli.child import Child, Pause
 from distil.cli.console import pipeline_for, write
+from distil.cli.options import command_in
 from distil.conversation.calls import interpret
 from distil.conversation.decide import CEILING
 from distil.core.archive import Archive
@@ -70,7 +71,7 @@ class _Output:
 
 
 def run(options: argparse.Namespace) -> int:
-    words = options.words[1:] if options.words[:1] == ["--"] else options.words
+    words = command_in(options)
     if not words:
         raise UsageError("give a command: distil run -- COMMAND")
     check_budget(options.budget)  # before the command has any effect

@@ -7,12 +7,12 @@ import json
 
 from distil.accounts import tallies
 from distil.cli.console import write
+from distil.cli.options import store_for
 from distil.gates.report import Report
-from distil.store.settings import open_store
 
 
 def report(options: argparse.Namespace) -> int:
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     tables = tallies.breakdown(tallies.events_in(store))
     if options.json:
         write(json.dumps(tables, indent=1) + "\n")

@@ -9,17 +9,17 @@ import time
 
 from distil import markers
 from distil.accounts import tallies
+from distil.cli.options import store_for
 from distil.core.archive import Archive, is_handle
 from distil.errors import UnknownHandleError, UsageError
 from distil.store.clearing import keys_quoting, prune_to
-from distil.store.settings import open_store
 
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def stats(options: argparse.Namespace) -> int:
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     originals = records = size = 0
     for entry in store.entries():
         originals += is_handle(entry.key)
@@ -31,13 +31,13 @@ def stats(options: argparse.Namespace) -> int:
 
 
 def check(options: argparse.Namespace) -> int:
-    problems = Archive(open_store(options.store, namespace=options.namespace)).check()
+    problems = Archive(store_for(options)).check()
     print("\n".join(problems) or "ok")
     return 1 if problems else 0
 
 
 def prune(options: argparse.Namespace) -> int:
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     if options.max_size is not None:
         deleted = prune_to(store, _size(options.max_size))
     else:
@@ -51,7 +51,7 @@ def delete(options: argparse.Namespace) -> int:
     handle = options.handle
     if not re.fullmatch(markers.HANDLE, handle):
         raise UsageError(f"{handle[:60]!r} is not a handle: one looks like 3f9a2c1b77d0")
-    store = open_store(options.store, namespace=options.namespace)
+    store = store_for(options)
     keys = [entry.key for entry in store.entries()]
     records = [key for key in keys if not (is_handle(key) or key.startswith(tallies.PREFIX))]
     views = keys_quoting(store, handle, records)
