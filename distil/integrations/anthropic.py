@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from distil.conversation.providers.fields import field, items
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
-from distil.integrations.integration import Integration
+from distil.integrations.integration import Integration, has_expand
 
 try:
     from anthropic import Anthropic, APIRequest, AsyncAnthropic, Middleware
@@ -57,9 +57,7 @@ class _Digest(Integration, Middleware):
 
     def _body_of(self, request: APIRequest) -> Any:
         """If it has the whole history, and the model can expand it."""
-        ours = self.distiller.tools("mcp")[0]["description"]
-        tools = items(field(request.json, "tools"))
-        can_expand = any(field(tool, "description") == ours for tool in tools)
+        can_expand = has_expand(items(field(request.json, "tools")))
         is_whole = field(request.json, "messages") and not field(request.json, "thread")
         return request.json if can_expand and is_whole else None
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from distil.accounts.savings import Savings
 from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.tool_definitions import Provider
+from distil.conversation.providers.fields import field
+from distil.conversation.tool_definitions import EXPAND, Provider
 from distil.distiller import Distiller
 from distil.threads import in_thread
 from distil.values import check_window
 
 PREFIX = "distil_"  # of our tools, where the agent has one of the same name
+
+
+def has_expand(tools: Iterable[Any]) -> bool:
+    """By its description, since the agent may have an `expand` of its own."""
+    return any(field(tool, "description") == EXPAND.description for tool in tools)
 
 
 class Integration:
@@ -32,7 +38,7 @@ class Integration:
 
     def definitions(self, provider: Provider, taken: Collection[str] = ()) -> list[dict[str, Any]]:
         """`taken` has the names of the agent's own tools."""
-        clashes = any(tool["name"] in taken for tool in self.distiller.tools("mcp"))
+        clashes = any(name in taken for name in self.distiller.toolbox.names)
         return self.distiller.tools(provider, prefix=PREFIX * clashes)
 
     def refusal(self, tool: str, arguments: object, folder: str = "") -> str | None:

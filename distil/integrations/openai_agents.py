@@ -11,7 +11,7 @@ from typing import Any
 from distil.conversation.providers import PROVIDERS
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
-from distil.integrations.integration import Integration
+from distil.integrations.integration import Integration, has_expand
 
 try:
     from agents import Agent, FunctionTool, Handoff, RunConfig, default_handoff_history_mapper
@@ -56,7 +56,7 @@ class _Filter(Integration):
     async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
         filtered = self._earlier_filter(data) if self._earlier_filter else data.model_data
         given = await filtered if inspect.isawaitable(filtered) else filtered
-        if not self._can_expand(data.agent):
+        if not has_expand(data.agent.tools):
             if data.agent.name not in self._warned_of and id(data.agent) not in self._twins:
                 self._warned_of.add(data.agent.name)
                 logging.getLogger("distil").warning(_NOT_COVERED, data.agent.name)
@@ -73,7 +73,7 @@ class _Filter(Integration):
             return self._twins[id(agent)][1]
         tools = [self._guard.guarded(tool) for tool in agent.tools]
         # Its first call would be its answer, even if that were an expansion.
-        if not self._can_expand(agent) and agent.tool_use_behavior != "stop_on_first_tool":
+        if not has_expand(agent.tools) and agent.tool_use_behavior != "stop_on_first_tool":
             taken = [tool.name for tool in tools]
             tools += map(self._tool, self.definitions("openai-responses", taken))
         twin = agent.clone(tools=tools)
@@ -95,10 +95,6 @@ class _Filter(Integration):
         if isinstance(agent, Agent):
             twin._agent_ref = weakref.ref(self.equipped(agent))
         return twin
-
-    def _can_expand(self, agent: Agent[Any]) -> bool:
-        ours = self.distiller.tools("mcp")[0]["description"]
-        return any(getattr(tool, "description", None) == ours for tool in agent.tools)
 
     def _tool(self, definition: dict[str, Any]) -> FunctionTool:
         name = definition["name"]
