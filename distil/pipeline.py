@@ -145,7 +145,14 @@ class Pipeline:
         def tokens(kinds: Sequence[Kind]) -> int:
             return budget or max(kind.budget_alone or kind.budget for kind in kinds)
 
-        treatment = Treatment(hints, Aim.SUMMARY, tokens, budget, gutter=Gutter.THIN_IN_SKELETON)
+        treatment = Treatment(
+            hints,
+            Aim.SUMMARY,
+            tokens,
+            budget,
+            is_usual=lambda kind: budget is None,
+            gutter=Gutter.THIN_IN_SKELETON,
+        )
         language = None if self.own_kinds else expected_language(text, hints)
         with head_start(text, language, detail=hints.level == "names") as begun:
             if holds_credentials(text) or is_credential_path(hints.path or ""):
@@ -183,8 +190,8 @@ class Pipeline:
         kinds: Sequence[Sequence[Kind]] = self.own_kinds, BUILT_IN
 
         def fitting_for(treatment: Treatment, parsing: Parsing | None = None) -> Fitting:
-            pieces = plan(document, treatment, kinds, parsing)
-            return Fitting(document, pieces, treatment, self.count_tokens)
+            planned = plan(document, treatment, kinds, parsing)
+            return Fitting(document, planned, treatment, self.count_tokens)
 
         wants_skeleton = treatment.aim is Aim.SUMMARY or treatment.prefer_skeleton
         if wants_skeleton and len(document.sections) <= _MOST_PARSED:

@@ -27,13 +27,14 @@ class Source(Enum):
 
 
 @dataclass(frozen=True)
-class EarlierCall:
-    ago: int
-    file: str | None = None
+class Named:
+    """An earlier text, by what the model can see of it: a file, a command or a tool."""
 
-    @property
-    def when(self) -> str:
-        return f"{self.ago} {'call' if self.ago == 1 else 'calls'} ago"
+    name: str
+    lines: Address | None = None  # by the file's own numbers
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.lines}" if self.lines else self.name
 
 
 @dataclass(frozen=True)
@@ -51,28 +52,27 @@ class Folded:
 class Shown:
     """The model was shown these lines. `lines` has their numbers there, if they have moved."""
 
-    source: Source | EarlierCall
+    source: Source | Named
     lines: Address | None = None
 
     @property
     def note(self) -> str:
         if isinstance(self.source, Source):
             return f"as {self.source.value}{_at(self.lines)}"
-        file, when = self.source.file, self.source.when
-        return f"as in {file}, {when}" if file else f"as {when}"
+        return f"as in {self.source}"
 
 
 @dataclass(frozen=True)
 class Written:
     """The model wrote these lines."""
 
-    source: Source | EarlierCall
+    source: Source | Named
     lines: Address | None = None
 
     @property
     def note(self) -> str:
-        if isinstance(self.source, EarlierCall):
-            return f"as you wrote {self.source.when}"
+        if isinstance(self.source, Named):
+            return f"as you wrote in {self.source}"
         if self.source is Source.THIS_EDIT:
             return f"as {self.source.value}{_at(self.lines)}"
         where = f" {self.source.value}" if self.source is Source.THIS_CALL else _at(self.lines)

@@ -8,7 +8,9 @@ from fnmatch import fnmatchcase
 from distil.patterns import regex
 from distil.ranges import LONGEST_LINE, Range, line_at
 
-_WORD = regex(r"\w[\w.-]*\w|\w")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts that put no space between words
+_WORD = regex(rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:(?:[^\W{UNSPACED}]|[.-])*[^\W{UNSPACED}])?")
+_UNSPACED = regex(f"[{UNSPACED}]")
 _CAMEL = regex(r"[a-z][A-Z]")
 _ENDING = regex(r"(?:ing|ed|s)$")
 _FILLER = (
@@ -32,7 +34,13 @@ def lowered(text: str) -> str:
 def focus_terms(focus: str | None) -> list[str]:
     """The words of a focus worth looking for, in lower case."""
     words = list(dict.fromkeys(_WORD.findall((focus or "").lower())))[:16]
-    return [word for word in words if len(word) > 2 and not is_filler(word)] or words
+    terms = [word for word in words if len(word) > 2 and not (is_filler(word) or pairs_of(word))]
+    return terms + [pair for word in words for pair in pairs_of(word)][:32] or words
+
+
+def pairs_of(word: str) -> list[str]:
+    """In a script with no spaces, any two characters in a row may be a word."""
+    return [word[at : at + 2] for at in range(len(word) - 1)] if _UNSPACED.match(word) else []
 
 
 def file_name(path: str | None) -> str:
@@ -95,3 +103,7 @@ def matches_any(names: Sequence[str], patterns: Sequence[str]) -> bool:
         for pattern in patterns
         for name in names
     )
+
+
+def indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -4,13 +4,14 @@
 calls that model, and needs the anthropic package and a key.
 """
 
+import argparse
 import re
 import sys
 from pathlib import Path
 
 import distil
 
-SOURCE = Path(__file__).parent.parent / "distil" / "code" / "treesitter.py"
+SOURCE = Path(argparse.__file__)  # any large file will do
 READ_SOURCE = {
     "name": "read_source",
     "description": "Read the source file under discussion.",
@@ -23,7 +24,7 @@ def scripted_model(messages, tools):
     if not results:
         return [{"type": "tool_use", "id": "1", "name": "read_source", "input": {}}]
     if len(results) == 1:
-        arguments = {"handle": re.match(r"\[distil (\w+)", results[0])[1], "symbol": "parse"}
+        arguments = {"handle": re.match(r"\[distil (\w+)", results[0])[1], "symbol": "parse_args"}
         return [{"type": "tool_use", "id": "2", "name": "expand", "input": arguments}]
     return [{"type": "text", "text": f"It happens here:\n{results[1]}"}]
 
@@ -47,7 +48,7 @@ def main(model):
     distiller = distil.Distiller(store=distil.MemoryStore())
     conversation = distiller.conversation()
     tools = [READ_SOURCE, *distiller.tools("anthropic")]
-    messages = [{"role": "user", "content": "Where does this file choose a grammar?"}]
+    messages = [{"role": "user", "content": "Where does this file reject unknown options?"}]
     while True:
         content = model(conversation.digest_messages(messages), tools)
         messages.append({"role": "assistant", "content": content})

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import distil
 from distil.conversation.providers.fields import replaced
 from distil.gates.transcript import results_of
+from distil.selection.failure import distinct_errors
 
 
 class Altered(distil.Distiller):
@@ -44,12 +45,12 @@ class InventsALine(Altered):
 
 class Miscounts(Altered):
     def alter(self, view, original):
-        return re.sub(r"\(\d+ lines\)", "(2 lines)", view)
+        return re.sub(r"\(\d+ (lines|more like)", r"(2 \1", view)
 
 
 class ClaimsItWasShown(Altered):
     def alter(self, view, original):
-        return re.sub(r"\(\d+ lines\)", "(as shown earlier)", view)
+        return re.sub(r"\(\d+ (?:lines|ok|more like)[^)]*\)", "(as shown earlier)", view)
 
 
 class DeadHandle(Altered):
@@ -165,3 +166,22 @@ class CompactsWithNoHandle(Compacting):
 
 class CannotUndo(Compacting):
     fault = "distil.conversation.window.ledger.undo_record", lambda *_: b"[[], []]"
+
+
+def _only_the_needed():
+    return patch("distil.selection.weights.Weights._raise")
+
+
+class ShowsOnlyTheFirstError(RefersToWhatItHid):
+    def digest_messages(self, messages, **options):
+        def first(layout, met):
+            return distinct_errors(layout, met)[:1]
+
+        with patch("distil.selection.failure.distinct_errors", first), _only_the_needed():
+            return distil.Distiller.digest_messages(self, messages, **options)
+
+
+class DropsTheEnding(RefersToWhatItHid):
+    def digest_messages(self, messages, **options):
+        with patch("distil.selection.failure.ending", lambda layout: []), _only_the_needed():
+            return distil.Distiller.digest_messages(self, messages, **options)

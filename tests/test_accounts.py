@@ -10,7 +10,7 @@ from samples import chat, command, module, output, ranged, shell
 
 import distil
 
-TEXT = module(40)
+TEXT = module(60)
 READ = "Read", {"file_path": "a.py"}, TEXT
 LOG = shell("pytest -v", output("pytest-verbose-colour.log"))
 
@@ -82,7 +82,7 @@ def test_a_distillers_savings_are_those_of_its_conversations(distiller):
 
 
 def test_totals_over_much_text_stay_close(distiller):
-    digests = [distiller.digest(module(400, f"m{n}")) for n in range(40)]
+    digests = [distiller.digest(module(600, f"m{n}")) for n in range(40)]
     assert distiller.savings.original == pytest.approx(sum(d.tokens_before for d in digests), 0.05)
 
 

@@ -55,8 +55,8 @@ def test_a_user_says_what_a_tool_is():
     step = "fetch_source", {"name": "src/a.py"}, module(4)
     assert "as last time" in views(step, step)[1]
     assert "as shown earlier" in views(step, step, tools={"fetch_*": "read"})[1]
-    step = "run", {"line": "cat .env"}, module(40)
-    assert views(step, tools={"run": "shell"}) == [module(40)] != views(step)
+    step = "run", {"line": "cat .env"}, module(60)
+    assert views(step, tools={"run": "shell"}) == [module(60)] != views(step)
     with pytest.raises(distil.UsageError):
         distil.Policy(tools={"run": "runner"})
 

@@ -22,14 +22,14 @@ import distil
 from distil.conversation import decide
 from distil.errors import WorkerError
 
-SMALL, LARGE = module(8), module(40)
+SMALL, LARGE = module(8), module(60)
 LOG = output("server.log")
 READ_LARGE = ("Read", {"file_path": "a.py"}, numbered(LARGE))
 
 
 def test_small_results_and_our_own_tools_pass_through():
     steps = [shell("ls", "a.py\nb.py\n"), ("mcp__distil__expand", {"handle": "x"}, LARGE)]
-    steps.append(shell("distil expand 0123456789ab", module(40, "other")))
+    steps.append(shell("distil expand 0123456789ab", module(60, "other")))
     assert views(*steps) == [step[2] for step in steps]
 
 

@@ -52,7 +52,7 @@ def test_the_language_table_is_complete():
 
 def test_the_agent_loop_runs():
     printed = subprocess.check_output([sys.executable, ROOT / "docs/agent_loop.py"], text=True)
-    assert "def parse(" in printed and re.search(r"Net saving: \d+ tokens", printed)
+    assert "def parse_args(" in printed and re.search(r"Net saving: \d+ tokens", printed)
 
 
 def test_the_readme_quotes_a_real_result_and_its_view(distiller):

@@ -57,7 +57,7 @@ def test_a_rare_line_outranks_routine_ones(distiller, dress):
     lines[1500] = "lease for shard 4 moved to the standby"
     digest = checked(distiller, dress("\n".join(lines) + "\n"))
     assert lines[1500] in digest.text and digest.tokens_after < 400
-    assert "similar lines" in digest.text
+    assert "more like this" in digest.text
 
 
 @dressings
@@ -135,7 +135,7 @@ def test_search_lines_are_never_fused(distiller):
 
 def test_past_the_budget_every_file_keeps_a_count(distiller):
     text = "".join(f"src/f{f}.py:{n}:use(item_{n})\n" for f in range(20) for n in range(100))
-    view = checked(distiller, text, budget=600).text
+    view = checked(distiller, text, budget=800).text
     assert all(f"src/f{f}.py:\n" in view for f in range(20))
     assert sum(map(int, re.findall(r"\((\d+) match", view))) + view.count("use(") == 2000
 
@@ -239,7 +239,7 @@ def test_a_diff_count_includes_lines_that_look_like_headers(distiller):
 
 
 def test_a_marker_inside_a_line_stands_apart_from_digits(distiller):
-    digest = checked(distiller, "7" * 90_000, budget=200)
+    digest = checked(distiller, "7" * 90_000, budget=400)
     assert re.search(r"7 \.\.\.1:\d+-1:\d+ 7", digest.text)
 
 

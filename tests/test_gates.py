@@ -21,6 +21,8 @@ PATHS = [
     HISTORY,
 ]
 SOURCE = module(40)
+SERVED = "".join(f"api-1  | served request {n}\n" for n in range(400))
+FAILED_RUN = SERVED.join(["Exit code 1\n", "error: no disk\n", "FATAL: no role\n", "gave up\n"])
 REREADS = History(
     "rereads",
     chat(
@@ -30,6 +32,7 @@ REREADS = History(
         ("Edit", {"file_path": "a.py", "old_string": "rate + 401", "new_string": "0"}, "Done."),
         ranged(SOURCE.replace("rate + 302", "rate - 302"), 1, 62),
         *[shell("pytest", output("pytest-import-error.log") + f"{n}\n") for n in (1, 2)],
+        shell("./deploy", FAILED_RUN),
     ),
     "test",
 )
@@ -77,6 +80,8 @@ def test_distil_passes(gate):
         (broken.DropsALine, "retention", "signatures"),
         (broken.HidesEverything, "retention", "failure lines"),
         (broken.HidesEverything, "retention", "expected"),
+        (broken.ShowsOnlyTheFirstError, "retention", "1 of 2 distinct errors are hidden"),
+        (broken.DropsTheEnding, "retention", "the ending of a failed command is hidden"),
         (broken.HidesEverything, "bench", "extra steps"),
         (broken.DoesNothing, "bench", "under 20%"),
     ],

@@ -336,7 +336,7 @@ def test_a_page_keeps_its_links_and_inputs(distiller):
 @needs_grammars
 @pytest.mark.parametrize("path", ["index.html", "Cart.svelte", "Cart.vue"])
 def test_a_page_that_is_read_is_source_whose_scripts_fold(path):
-    body = "  total = combine(total, lookup('some padding'))\n" * 12
+    body = "  total = combine(total, lookup('some padding'))\n" * 24
     script = "".join(f"function save_{name}() {{\n{body}}}\n" for name in NAMES)
     view = read(path, f'<form id="f" class="wide">\n<script>\n{script}</script>\n')
     assert '<form id="f" class="wide">' in view and "save_tealbox" in view and "padding" not in view
@@ -508,7 +508,7 @@ def test_a_rare_rule_shows_among_common_findings():
         return f"src/{NAMES[n // 40]}.py:{n % 40 + 1}:89: {rule}\n"
 
     view = view_of("lint", "".join(map(finding, range(1200))))
-    assert "totl" in view and "findings)" in view
+    assert "totl" in view and "findings at lines" in view
 
 
 def test_a_file_with_another_owner_shows():
@@ -612,7 +612,7 @@ def test_each_sort_of_line_shows_and_is_counted_in_any_script():
         return f"2026-03-04 10:{n // 60:02}:{n % 60:02} {said}\n"
 
     view = view_of("logs", "".join(map(line, range(1500))))
-    assert f"[{bad}] pay" in view and re.search(rf"\d+ {bad}", view)
+    assert f"[{bad}] pay" in view and re.search(r"\d+ ERROR", view)
 
 
 def test_a_fold_over_several_days_names_them():

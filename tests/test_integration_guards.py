@@ -7,7 +7,7 @@ import re
 import pytest
 from samples import module
 
-TEXT = module(40)
+TEXT = module(60)
 BAD = {"path": "a.py", "content": "def total(items): ...12-27\n"}
 READ = "read_file", {"path": "a.py"}
 
@@ -108,7 +108,7 @@ def test_langchains_summariser_can_count_what_is_sent(counts_views):
 
     ours = DistilMiddleware()
     counter = {"token_counter": ours.count_tokens} if counts_views else {}
-    limits = {"trigger": ("tokens", 5000), "keep": ("messages", 2)}
+    limits = {"trigger": ("tokens", 8000), "keep": ("messages", 2)}
     summariser = SummarizationMiddleware(langchain_model([], {}), **limits, **counter)
     create_agent(model, TOOLS, middleware=[summariser, ours]).invoke(
         {"messages": [("user", "Go.")]}

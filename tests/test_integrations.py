@@ -10,7 +10,7 @@ import sys
 import pytest
 from samples import chat, module, ranged, window
 
-TEXT = module(40)
+TEXT = module(60)
 FUNCTION = window(TEXT, 28, 35)
 both_ways = pytest.mark.parametrize("asynchronous", [False, True])
 

@@ -9,8 +9,10 @@ import distil
 PACKAGE = Path(distil.__file__).parent
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "errors patterns values ranges spans markers view tokens threads words worker credentials",
+    "errors patterns values ranges spans markers view tokens threads words worker credentials"
+    " definitions",
     "store unwrap code structure accounts",
+    "selection",
     "kinds",
     "core",
     "pipeline",

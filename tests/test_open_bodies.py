@@ -1,5 +1,7 @@
 """Which parts of a file a conversation shows."""
 
+import re
+
 import pytest
 from samples import module, numbered, ranged, shell, shows, views, window
 
@@ -11,9 +13,9 @@ def opened(view, count=60):
     return [n for n in range(count) if f"step_{n}_4 = " in view]
 
 
-def test_a_file_of_under_3000_tokens_goes_whole():
-    assert shows(views(shell("cat a.py", module(20)))[0], module(20))
-    assert opened(views(shell("cat a.py", module(30)))[0]) == []
+def test_a_file_of_under_6000_tokens_goes_whole():
+    assert shows(views(shell("cat a.py", module(45)))[0], module(45))
+    assert opened(views(shell("cat a.py", module(55)))[0]) == []
 
 
 def test_a_chosen_range_of_470_lines_is_shown():
@@ -95,3 +97,25 @@ def test_a_word_in_a_comment_brings_all_of_the_comment():
     comment = "    # Never skip this,\n    # or the zebra\n    # gets out.\n"
     text = module(50).replace("    step_9_3 =", f"{comment}    step_9_3 =")
     assert comment in views(shell("cat a.py", text), task="Where is the zebra?")[0]
+
+
+def test_a_comment_in_a_body_brings_the_statements_that_it_describes():
+    text = module(60).replace("    step_9_3 =", "    # Feed the zebra first.\n    step_9_3 =")
+    view = views(shell("cat a.py", text), task="Where is the zebra?")[0]
+    assert "first.\n    step_9_3 = " in view and "step_9_1 = " not in view
+
+
+def test_a_traceback_outranks_the_words_of_the_question():
+    text = LARGE + "".join(module(1, f"shipping_{word}") for word in ("cost", "rate", "zone"))
+    read = shell("cat /repo/src/a.py", text)
+    assert "shipping_cost_0_4 = " in views(read, task="Why is shipping wrong?")[0]
+    view = views(LEADS["python frame"], read, task="Why is shipping wrong?")[-1]
+    assert opened(view) == [7] and "shipping_cost_0_4" not in view
+
+
+def test_a_thinned_gutter_numbers_the_functions_of_c_and_not_their_variables():
+    body = "{\n    struct point here;\n    struct point *next = here.next;\n    return 1;\n}\n"
+    text = "".join(f"static int\nmove_{n}(struct point *from, int by)\n{body}" for n in range(9))
+    [view] = views(("Read", {"file_path": "a.c"}, numbered(text)))
+    assert all(f"\n{2 + 7 * n}|move_{n}(" in view for n in range(9))
+    assert all(int(n) % 10 == 0 for n in re.findall(r"(\d+)\|    struct", view))

@@ -6,7 +6,7 @@ import json
 import pytest
 from samples import module
 
-TEXT = module(40)
+TEXT = module(60)
 ARGUMENTS = {"path": "a.py"}
 IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
 
@@ -74,7 +74,7 @@ def test_openai_chat(distiller):
         api_key="test", http_client=transport({"choices": [{"message": message}]}, requests)
     )
     options = {"model": "m", "tools": distiller.tools("openai")}
-    history = [{"role": "user", "content": module(40, "other")}]
+    history = [{"role": "user", "content": module(60, "other")}]
     history.append(client.chat.completions.create(messages=history, **options).choices[0].message)
     history.append(
         {"role": "tool", "tool_call_id": "t1", "content": [{"type": "text", "text": TEXT}]}

@@ -204,5 +204,5 @@ def test_no_change_is_hidden_and_every_reference_rebuilds(seed):
 
 def test_the_sessions_have_each_form_of_reference():
     sent = json.dumps([sent_in(seed) for seed in range(8)])
-    forms = ["shown earlier\\)", "shown earlier at", "you wrote\\)", "last time", "in \\w+.py, \\d"]
+    forms = ["shown earlier\\)", "shown earlier at", "you wrote\\)", "last time", "in \\w+.py:\\d"]
     assert all(re.search(rf"\(as {form}", sent) for form in forms)

@@ -72,7 +72,7 @@ def test_a_file_that_comes_to_equal_another_shows_its_change():
 
 
 def test_another_source_is_named():
-    assert "(as in dev.py, 1 call ago)" in views(read(FILE, "dev.py"), read(OTHER, "prod.py"))[-1]
+    assert "(as in dev.py:15-36)" in views(read(FILE, "dev.py"), read(OTHER, "prod.py"))[-1]
 
 
 def test_lines_lost_from_either_end_leave_a_sign():
@@ -214,3 +214,58 @@ def test_a_new_field_of_the_policy_orphans_no_record(distiller, monkeypatch):
     sent = distiller.digest_messages(copy.deepcopy(messages))
     monkeypatch.setattr("distil.conversation.decide.LARGE_FILE", 10**9)
     assert distil.Distiller(store=distiller.store, policy=Later()).digest_messages(messages) == sent
+
+
+def test_a_source_is_named_by_its_own_line_numbers():
+    view = views(read(FILE, "dev.py"), read(window(FILE, 10, 36), "prod.py"))[-1]
+    assert "...2-27 (as in dev.py:11-36)" in view
+
+
+def test_a_source_whose_numbers_now_mean_other_lines_is_named_by_its_call():
+    steps = shell("cat old/a.py", FILE), read(module(4, "other"), "new/a.py"), read(FILE, "b.py")
+    assert "(as in `cat old/a.py`)" in views(*steps)[-1]
+
+
+def test_a_command_is_named_by_its_words():
+    first = shell("cd /srv && python /srv/tools/of/ours/report.py --all", SET_UP + "a\nb\n")
+    view = views(first, shell("ls", "a.py"), shell("./again", SET_UP + "c\nd\n"))[-1]
+    assert "(as in `python \u2026/report.py --all`)" in view
+
+
+def test_a_line_that_comes_back_after_a_good_run_shows():
+    def health(state):
+        rows = [f"the service number {n} answers 200\n" for n in range(40)]
+        rows[20] = f"the service number 20 answers {state}\n"
+        return "".join(rows)
+
+    steps = (
+        shell("probe", health(503)),
+        shell("probe -q", health(200)),
+        shell("probe -s", health(503)),
+    )
+    view = views(*steps)[-1]
+    assert "20 answers 503" in view and "(as in `probe`)" in view
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_revert_through_a_linked_folder_shows(is_edited):
+    change = (
+        edit("rate + 102", "rate * 7", "/link/a.py") if is_edited else read(OTHER, "/link/a.py")
+    )
+    steps = (
+        read(FILE, "/repo/a.py"),
+        change,
+        shell("git stash", ""),
+        read(FILE, "/repo/a.py", limit=99),
+    )
+    assert "rate + 102" in views(*steps)[-1]
+
+
+@pytest.mark.parametrize(
+    "respelled", [FILE.replace("\n", "\r\n"), "\ufeff" + FILE], ids=["CRLF", "BOM"]
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_with_other_line_endings_or_a_bom_is_not_called_shown(respelled, order):
+    before, after = [FILE, respelled][::order]
+    view = views(shell("cat a.py", before), shell("git pull", "ok"), shell("cat ./a.py", after))[-1]
+    assert "(as " not in view and "rate + 102" in view

@@ -10,7 +10,7 @@ import distil
 from distil.conversation.given import Given
 from distil.conversation.providers.adk import Adk
 
-TEXT = module(40)
+TEXT = module(60)
 ROWS = [{"id": n, "text": f"note {n}", "state": "paid"} for n in range(900)]
 LINES = [f"src/shop/orders/module_{n}.py" for n in range(900)]
 MARKER = {"type": "ephemeral"}

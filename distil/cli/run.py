@@ -10,9 +10,9 @@ from distil.cli.child import Child, Pause
 from distil.cli.console import pipeline_for, write
 from distil.cli.options import command_in
 from distil.conversation.calls import interpret
-from distil.conversation.decide import CEILING
 from distil.core.archive import Archive
 from distil.core.limits import LARGEST_TEXT, MOST_LINES
+from distil.core.treatment import CEILING
 from distil.errors import StoreError, UsageError
 from distil.kinds.kind import Hints
 from distil.pipeline import CREDENTIALS, Pipeline

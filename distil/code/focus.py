@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from distil.code import outline
 from distil.code.outline import Outline, Symbol
+from distil.definitions import is_definition
 from distil.patterns import regex
-from distil.ranges import Range, join, line_starts
+from distil.ranges import Range, join, line_starts, lines_of
 from distil.structure.asked import Asked, asked_hits
 from distil.words import around, focus_terms, is_filler, looks_like_code, positions, stem
 
@@ -21,6 +23,7 @@ _AROUND = 15  # lines
 _LARGEST_HELPER = 600
 _CALL = regex(r"(?<![\w$])([\w$]{3,80})\(")
 _MOST_GUESSES = 2
+_MOST_DESCRIBED = 4
 _MOST_LINES = 12
 _COMMENT_OPENING = regex(r"[ \t]*(?://[/!]?|#|--|\*) ")
 _MOST_USES = 60
@@ -54,11 +57,14 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
         held = list(_holders(text, found, focus.lines))
         # What is both named and pointed at comes first.
         bodies = list(dict.fromkeys([*(body for body in held if body in bodies), *held, *bodies]))
-        asked = asked_hits(text, Asked(focus.question))[:_MOST_LINES]
+        # A place that was pointed at says more than the ordinary words of a question do.
+        question = Asked(model=focus.question) if held else Asked(focus.question)
+        asked = asked_hits(text, question)[:_MOST_LINES]
         lines = join(
             [*(_with_its_comment(text, at) for at in asked), *_calls_quoted(focus.question, text)]
         )
-        ranked = [*bodies, *_helpers(text, found, bodies), *_described(focus.question, found)]
+        ranked = [*bodies, *_helpers(text, found, bodies)]
+        ranked += [] if held else _described(focus.question, found)
         ranked += _short_data(found) if focus.text else []
         return Wanted(list(dict.fromkeys(ranked)), lines, [])
     known = {name_parts(symbol.name)[-1] for symbol in found.symbols}
@@ -73,14 +79,29 @@ def wanted_by(focus: Focus, text: str, found: Outline) -> Wanted:
 
 
 def _with_its_comment(text: str, position: int) -> Range:
-    """One line out of a comment would read as something else."""
+    """One line out of a comment would read as something else, as would a comment with no code."""
     start, end = around(text, position)
     if opening := _COMMENT_OPENING.match(text, start):
         for _ in range(_AROUND):
             above = around(text, max(0, start - 1))[0]
             start = above if text.startswith(opening[0], above) else start
             end = around(text, end)[1] if text.startswith(opening[0], end) else end
+        # Above a definition, the skeleton has the line that it describes.
+        if opening[0][0].isspace():
+            end = _end_of_statements(text, end, opening[0])
     return start, end
+
+
+def _end_of_statements(text: str, start: int, comment: str) -> int:
+    """Of those that a comment describes: up to a blank line, another comment or a definition."""
+    indent = comment[: len(comment) - len(comment.lstrip())]
+    for begin, end in islice(lines_of(text, start), _AROUND):
+        line = text[begin:end]
+        goes_on = line.startswith(indent) and line.strip() and not line.startswith(comment)
+        if not goes_on or is_definition(line):
+            break
+        start = end
+    return start
 
 
 def _calls_quoted(question: str, text: str) -> Iterator[Range]:
@@ -108,7 +129,7 @@ def _described(question: str, found: Outline) -> list[Range]:
                 by_word.setdefault(word, []).append(symbol[:2])
     for holders in (holders for holders in by_word.values() if len(holders) <= _MOST_ALIKE):
         scores.update(dict.fromkeys(holders, _MOST_ALIKE + 1 - len(holders)))
-    return [body for body, score in scores.most_common() if score]
+    return [body for body, score in scores.most_common(_MOST_DESCRIBED) if score]
 
 
 def _short_data(found: Outline) -> list[Range]:

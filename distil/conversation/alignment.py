@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from distil.conversation.context import is_anchor
+from distil.conversation.copies import is_anchor
 
 _SHORTEST_MOVED = 3  # lines
 _MOST_PLACES = 50  # of one line; more tell nothing

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Optional
+from typing import NamedTuple, Optional
 
 from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
@@ -28,6 +28,17 @@ _EDIT_FAILED = regex(
     r"|invalid"
 )
 _QUOTED_OR_PATH = regex(r"[/\\]\S*|`[^`]*`")
+
+
+class Spelling(NamedTuple):
+    """What a text has that its lines do not show."""
+
+    has_crlf: bool
+    has_bom: bool
+
+    @classmethod
+    def of(cls, text: str) -> Spelling:
+        return cls("\r\n" in text, "\ufeff" in text[:2000])
 
 
 @dataclass(frozen=True)
@@ -81,6 +92,10 @@ class Arrival:
         is_numbered = any(section.gutter for section in self.document.content)
         is_read = request.action is Action.READ and bool(request.command or is_numbered)
         return request.shows_file or (is_read and not _LOG_FILE.search(request.path or ""))
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        return Spelling.of(self.document.raw)
 
     @property
     def notices(self) -> list[str]:

@@ -11,8 +11,7 @@ from distil.conversation.context import Received
 from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure.outliers import odd_rows
-from distil.structure.records import NAMING
-from distil.structure.tree import indent_of
+from distil.structure.tree import NAMING, indent_of
 
 _MOST_CHANGES = 30
 _MOST_SINGLED_OUT = 5

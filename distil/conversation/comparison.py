@@ -25,6 +25,8 @@ class Comparison(NamedTuple):
 
 
 def compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool) -> Comparison:
+    if context.is_respelled(arrival):  # No line is as it was, though each looks so.
+        return Comparison(is_update=True)
     if arrival.file and arrival.file_sections:
         lines = arrival.file_lines(arrival.rows)
         copies, copy = context.copies.like([arrival.file]), context.copies.get(arrival.file)
@@ -34,7 +36,7 @@ def compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool)
             return Comparison((), is_update)
         excerpts = list(references.in_copy(arrival, copy, has_changed=is_update)) if copy else []
         if copy and copy.lines and copy.differs_from(lines):
-            excerpts += references.in_own_call(arrival, arrival.rows_outside((), excerpts))
+            excerpts += references.in_own_call(arrival, context, arrival.rows_outside((), excerpts))
         else:
             shown = set(copy.lines if copy else ()).union(*(c.disputed(lines) for c in copies))
             rest = arrival.rows_outside(shown, excerpts)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from distil.conversation.arrival import Arrival, Rows
+from distil.conversation.arrival import Arrival, Rows, Spelling
 from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
 from distil.conversation.calls.request import Action, Request, Rewrite
 from distil.conversation.contested import Version
-from distil.conversation.copies import Copies, FileCopy
+from distil.conversation.copies import Copies, is_anchor
 from distil.conversation.glimpses import glimpses
 from distil.conversation.interests import Interests
 from distil.conversation.leads import Leads
@@ -21,13 +21,9 @@ from distil.ranges import Range
 from distil.view import Folded, Source, View, Written
 from distil.words import file_name
 
-SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to tell a place by
 _SEARCHES = ("grep", "rg ", "search", "diff", " show", "git log")
+_LABEL = regex(r"[^:/\\]*")  # of a notice, before any value
 _PATH = regex(r"[\w./-]{1,300}\.\w+")
-
-
-def is_anchor(line: str | None) -> bool:
-    return line is not None and len(line.strip()) >= SHORTEST_ANCHOR
 
 
 @dataclass(eq=False)
@@ -41,6 +37,33 @@ class Received:
     had: Rows  # those too that it referred to
     is_whole: bool = False  # its view folded nothing, though it may have respelled some
     is_written: bool = False  # it is the text of the call, and not its result
+    # Where its rows are the lines of its one file: a stretch of rows, and the first one's number.
+    numbering: Sequence[tuple[range, int]] = ()
+
+    def number_of(self, row: int) -> int | None:
+        return next(
+            (first + row - rows.start for rows, first in self.numbering if row in rows), None
+        )
+
+    def superseded_by(self, newer: Rows, *, is_same_call: bool) -> None:
+        """Where a later output has other lines, these are no longer what the model believes."""
+        shared = [
+            (self.row_of[x], row)
+            for row, x in enumerate(newer)
+            if is_anchor(x) and x in self.row_of
+        ]
+        first, last = 0, len(self.rows)
+        if not is_same_call:
+            if (
+                not shared
+                or len(shared) < min(sum(map(is_anchor, each)) for each in (newer, self.rows)) / 2
+            ):
+                return
+            (top, above), (bottom, below) = min(shared), max(shared)
+            first, last = max(0, top - above), bottom + len(newer) - below
+        present = set(newer)
+        kept = [line if line in present else None for line in self.verbatim[first:last]]
+        self.verbatim = [*self.verbatim[:first], *kept, *self.verbatim[last:]]
 
     @cached_property
     def row_of(self) -> dict[str | None, int]:
@@ -64,6 +87,10 @@ class Context:
         self.by_line: dict[str | None, Received] = {}  # the latest that showed it
         self._showing: dict[str, list[Version]] = {}  # by the name of a file
         self._touched: dict[str, int] = {}  # by the same, the last call to show or change it
+        self._numbered: dict[
+            str, dict[int, str]
+        ] = {}  # by the same, the latest line at each number
+        self._spellings: dict[str, Spelling] = {}  # by the same, or by a call's identity
         self.by_call: dict[str, Received] = {}  # the latest for each identity
         self.latest_other: Received | None = None  # of a tool that is no reader, editor or shell
         self.failed_edits: set[str] = set()  # file names; empty for an unknown file
@@ -71,7 +98,7 @@ class Context:
         self.hidden: set[str | None] = set()  # lines
         self.hid_since_write = False
         self.knows_legend = False
-        self.notices: dict[str, str] = {}  # the harness's latest sentence with each opening
+        self.notices: dict[str, str] = {}  # the harness's latest sentence with each label
 
     def changed_at(self, arrival: Arrival) -> int:
         """Results of calls before this one may show other versions of its files."""
@@ -81,6 +108,17 @@ class Context:
         """Whether the model has learnt nothing of the result's files since that one."""
         since = (self._touched.get(file.base.lower(), 0) for file in arrival.shown_files)
         return earlier.call.number >= max([self.changed_at(arrival), *since])
+
+    def still_numbers(self, file: FileName, lines: Mapping[int, str]) -> bool:
+        """Whether these numbers in a file of that name can only mean these lines."""
+        shown, copy = self._numbered.get(file.base.lower(), {}), self.copies.get(file)
+        has_moved = copy is not None and any(copy.lines.get(n, x) != x for n, x in lines.items())
+        return not has_moved and all(shown.get(n) == line for n, line in lines.items())
+
+    def is_respelled(self, arrival: Arrival) -> bool:
+        """Whether its line endings or its byte-order mark are not as the model last had them."""
+        spelling = arrival.spelling
+        return any(self._spellings.get(key, spelling) != spelling for key in _subjects(arrival))
 
     def failed_edits_of(self, request: Request) -> set[str]:
         name = file_name(request.path)
@@ -99,6 +137,9 @@ class Context:
         for file, edit in arrival.request.changes:
             if file := file or arrival.file:
                 copy = self.copies.take(file)
+                for namesake in self.copies.namesakes(file):
+                    if not copy.known or namesake.resembles(copy.known):
+                        namesake.apply(None, arrival.call.number)
                 copy.apply(edit, arrival.call.number)
                 if arrival.failed:
                     copy.void()
@@ -107,6 +148,9 @@ class Context:
                     source = Received(
                         arrival.call, [file], written, written, written, is_written=True
                     )
+                    source.numbering = [(range(len(written)), 1)]
+                    self._numbered[file.base.lower()] = dict(copy.lines)
+                    self._spellings[file.base.lower()] = Spelling.of(edit.text)
                     self.by_line.update(dict.fromkeys(written, source))
                     self._showing[file.base.lower()] = [Version(written)]
             else:
@@ -128,16 +172,24 @@ class Context:
             if view.hidden:
                 self.withheld[request.identity] = arrival.document.raw
         is_whole = view is None or len(view.hidden) == len(view.references)
-        self.notices.update((words[:20], words) for words in arrival.notices)
+        self.notices.update((_LABEL.findall(words)[0], words) for words in arrival.notices)
         received = Received(arrival.call, arrival.shown_files, rows, verbatim, had, is_whole)
         self._supersede(received)
+        if rows and not arrival.failed:
+            self._spellings.update(dict.fromkeys(_subjects(arrival), arrival.spelling))
         self.leads.add(request, rows if is_whole else had)
         for file in (*request.files, *received.files):
             self._touched[file.base.lower()] = arrival.call.number
         if arrival.file and arrival.file_sections:
-            self._read(arrival, self.copies.take(arrival.file), had, view)
+            self._read(arrival, arrival.file, had, view)
+            received.numbering = [
+                (range(section.row, section.row + section.line_count), section.first_line)
+                for section in arrival.file_sections
+                if received.files == [arrival.file]
+            ]
         elif not arrival.is_refusal:
             self._glimpse(arrival)
+            self._outdate(received)
         if arrival.is_first:
             self.by_line.update(dict.fromkeys(verbatim, received))
             self.by_call[request.identity] = received
@@ -158,8 +210,19 @@ class Context:
                 contested.superseded(older, version)
             earlier.append(version)
 
-    def _read(self, arrival: Arrival, copy: FileCopy, had: Rows, view: View | None) -> None:
-        real = arrival.file_lines(arrival.rows)
+    def _outdate(self, newer: Received) -> None:
+        """Earlier outputs of which this one is a later version."""
+        same_call = self.by_call.get(newer.call.request.identity)
+        sharing = Counter(map(self.by_line.get, filter(is_anchor, newer.rows)))
+        for older in dict.fromkeys([same_call, *(each for each, _ in sharing.most_common(4))]):
+            if older and not (older.is_written or older.numbering):
+                older.superseded_by(newer.rows, is_same_call=older is same_call)
+
+    def _read(self, arrival: Arrival, file: FileName, had: Rows, view: View | None) -> None:
+        copy, real = self.copies.take(file), arrival.file_lines(arrival.rows)
+        for namesake in self.copies.namesakes(file):
+            if namesake.differs_from(real) and namesake.resembles(real.values()):
+                namesake.apply(None, arrival.call.number)
         whys = [(hidden.address, hidden.why) for hidden in view.hidden] if view else []
         moved = any(not isinstance(why, Folded) and why.lines for _, why in whys)
         shorter = arrival.reaches_end and copy.goes_past(real)
@@ -168,6 +231,7 @@ class Context:
         if shorter:
             copy.changed_at = arrival.call.number
         lines = real if had is arrival.rows else arrival.file_lines(had)
+        self._numbered.setdefault(file.base.lower(), {}).update(real)
         if view and not all(loss.keeps_lines for loss in view.losses):
             copy.unsure.update(lines)  # the model cannot count its way to them
             return
@@ -195,6 +259,13 @@ class Context:
             for copy in self.copies.like(map(FileName.of, paths)):
                 if copy.differs_from(lines):
                     copy.apply(None, arrival.call.number)
+
+
+def _subjects(arrival: Arrival) -> list[str]:
+    """What it is a version of: its call, and the files that it shows."""
+    if arrival.request.action is Action.EDIT:
+        return []
+    return [arrival.request.identity, *(file.base.lower() for file in arrival.shown_files)]
 
 
 def _only(rows: Rows, ranges: Iterable[Range]) -> Rows:

@@ -9,7 +9,12 @@ from distil.conversation.calls.request import Edit, Insert, Replace, Rewrite, Sc
 from distil.conversation.contested import Contested
 
 MOST_REMEMBERED_LINES = 20_000  # remembered of one text
+_SHORTEST_ANCHOR = 12  # characters; a shorter line is too common to tell a place by
 _GAP = "\0"  # stands for lines that the model does not have
+
+
+def is_anchor(line: str | None) -> bool:
+    return line is not None and len(line.strip()) >= _SHORTEST_ANCHOR
 
 
 def lines_in(text: str) -> list[str]:
@@ -43,6 +48,16 @@ class FileCopy:
             if (lines[number], lines[number + 1]) not in pairs:
                 found.update((number, number + 1))
         return found
+
+    @property
+    def known(self) -> list[str]:
+        return [*self.lines.values(), *self.unsure.values()]
+
+    def resembles(self, lines: Iterable[str]) -> bool:
+        """Whether it has most of these lines, or they have most of its own."""
+        mine = set(filter(is_anchor, self.known))
+        theirs = set(filter(is_anchor, lines))
+        return len(mine & theirs) > min(len(mine), len(theirs)) / 2
 
     def goes_past(self, lines: Mapping[int, str]) -> bool:
         after = max(lines, default=0) + 1
@@ -133,6 +148,11 @@ class Copies:
         names = self._by_base.get(file.base.lower(), {})
         has_rival = any(name.may_be(file) != name.may_be(other) for name in names)
         return file == other or (file.may_be(other) and not has_rival)
+
+    def namesakes(self, file: FileName) -> list[FileCopy]:
+        """Of other files with its name, any of which a link may make the same file."""
+        copies = self._by_base.get(file.base.lower(), {}).items()
+        return [copy for name, copy in copies if name != file and not name.may_be(file)]
 
     def all(self) -> list[FileCopy]:
         return [copy for copies in self._by_base.values() for copy in copies.values()]

@@ -9,21 +9,21 @@ from distil.code.languages import suffix_of
 from distil.conversation.arrival import Arrival
 from distil.conversation.calls.request import Action
 from distil.conversation.comparison import Comparison, compare
-from distil.conversation.context import Context, is_anchor
+from distil.conversation.context import Context
+from distil.conversation.copies import is_anchor
 from distil.conversation.policy import Policy
 from distil.core.fitting import is_within
-from distil.core.treatment import Aim, Excerpt, Gutter, Treatment
+from distil.core.treatment import CEILING, WHOLE, Aim, Excerpt, Gutter, Treatment
 from distil.kinds.code import CODE
-from distil.kinds.kind import Hints, Kind
+from distil.kinds.kind import Failure, Hints, Kind
 from distil.patterns import regex
 from distil.tokens import estimate_tokens
 from distil.unwrap.reading import has_sure_gutter
 from distil.words import file_name
 
-LARGE_FILE = 3000  # unseen tokens from which a whole-file read becomes a skeleton
+LARGE_FILE = WHOLE  # unseen tokens from which a whole-file read becomes a skeleton
 LARGE_RANGE = 600  # unseen lines from which a range is a whole-file read in effect
 LEAST_FOR_FILE = 4000  # tokens of budget, since the agent chose to read it
-CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
 _INSTRUCTIONS = regex(
     r"(?i)(?:^|/)(?:(?:agents?|claude|gemini|skill|conventions|contributing)(?:\.\w+)?\.md"
     r"|[^/]*instructions[^/]*|\.\w+rules|[^/]+\.mdc|\.(?:claude|cursor|github|agents?)/.+\.md)$"
@@ -51,22 +51,27 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     large = forced or (is_over if own_budget else _is_whole_file(arrival, compared.excerpts))
     ceiling = None if hides_nothing else max(CEILING, own_budget or 0)
 
+    is_file = arrival.shows_file and bool(request.path)
+    holds_file = arrival.shows_file or request.quotes_file
+
     def budget(kinds: Sequence[Kind]) -> int | None:
         if own_budget and may_hide:
             return own_budget
         is_fitted = large and (not request.ranged or kinds[0].name == CODE.name)
-        fitted = may_hide and (forced or is_fitted or not arrival.shows_file)
-        is_usual = arrival.shows_file and kinds[0].name not in policy.budgets
-        return max(policy.budget_for(kinds[0]), LEAST_FOR_FILE * is_usual) if fitted else ceiling
+        fitted = may_hide and (forced or is_fitted or not holds_file)
+        least = LEAST_FOR_FILE if holds_file and kinds[0].name not in policy.budgets else 0
+        return max(policy.budget_for(kinds[0]), least) if fitted else ceiling
+
+    def is_usual(kind: Kind) -> bool:
+        return not (forced or own_budget or kind.name in policy.budgets)
 
     def slack(kind: Kind) -> float:
-        return 1 if forced or own_budget or kind.name in policy.budgets else kind.slack
+        return kind.slack if is_usual(kind) and not (large and holds_file) else 1
 
-    is_file = arrival.shows_file and bool(request.path)
     exact = (compared.is_update and bool(arrival.file_sections)) or (is_file and not large)
     # Of several commands, which one chose its lines cannot be told.
     skeleton = may_hide and large and (request.action is Action.READ or not request.ranged)
-    is_output = not (again or arrival.shows_file or arrival.file_sections)
+    is_output = not (again or holds_file or arrival.file_sections)
     open_names = context.interests.names() if skeleton else ""
     return Treatment(
         Hints(
@@ -74,11 +79,15 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
             open_names=open_names,
             asked=context.interests.asked(request),
             is_file=is_file,
+            holds_file=is_file or request.quotes_file,
+            failure=Failure.CERTAIN if arrival.flagged else Failure.NONE,
+            is_build=request.builds,
         ),
         Aim.EXACT if exact else Aim.LOSSLESS,
         budget,
         ceiling,
         slack,
+        is_usual,
         Gutter.THIN if _thins(arrival, context, policy) else Gutter.FULL,
         prefer_skeleton=skeleton,
         open_rows=context.leads.rows_in(arrival) if skeleton else (),

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from distil.markers import Address
-from distil.view import EarlierCall, Folded, Hidden, Loss, Shown, Source, View, Why, Written
+from distil.view import Folded, Hidden, Loss, Named, Shown, Source, View, Why, Written
 
 
 def describe(view: View) -> bytes:
@@ -29,7 +29,7 @@ def _spelled(why: Why) -> dict[str, Any]:
     if isinstance(why, Folded):
         return {"folded": why.tally}
     source = why.source
-    where = source.name if isinstance(source, Source) else (source.ago, source.file)
+    where = source.name if isinstance(source, Source) else (source.name, source.lines)
     return {"written": isinstance(why, Written), "source": where, "lines": why.lines}
 
 
@@ -37,5 +37,10 @@ def _why(spelled: dict[str, Any]) -> Why:
     if "folded" in spelled:
         return Folded(spelled["folded"])
     where, lines = spelled["source"], spelled["lines"]
-    source = Source[where] if isinstance(where, str) else EarlierCall(*where)
+    source = Source[where] if isinstance(where, str) else _named(*where)
     return (Written if spelled["written"] else Shown)(source, Address(*lines) if lines else None)
+
+
+def _named(name: str | int, lines: Any) -> Named:
+    """Format 1 has a count of calls and a file here. No new view equals such a one."""
+    return Named(str(name), Address(*lines) if isinstance(lines, list) else None)

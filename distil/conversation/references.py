@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import combinations, groupby, product
 
 from distil.code.languages import language_of_path
@@ -12,19 +12,18 @@ from distil.conversation.arrival import Arrival, Rows
 from distil.conversation.calls import OLD_KEYS
 from distil.conversation.calls.request import Action
 from distil.conversation.changes import owners_of_changes, singled_out
-from distil.conversation.context import Context, Received, is_anchor
-from distil.conversation.copies import FileCopy, lines_in
+from distil.conversation.context import Context, Received
+from distil.conversation.copies import FileCopy, is_anchor, lines_in
+from distil.conversation.naming import call_name, source_name
 from distil.core.treatment import Excerpt
 from distil.markers import Address
-from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure.verdicts import is_passing, is_trouble, is_verdict
-from distil.view import EarlierCall, Folded, Shown, Source, Why, Written
+from distil.view import Folded, Named, Shown, Source, Why, Written
 
 _LEAST_HIDDEN = 50  # characters that a marker must replace
 _LEAST_HIDDEN_NAMED = 70
 _CLOSING_LINES = 2  # of a command's output, which say how it ended
-_PLAIN_NAME = regex(r"[\w./-]{1,60}")  # which cannot end a marker
 
 _MustShow = Callable[[int], bool]
 
@@ -78,9 +77,11 @@ def in_earlier_run(
 ) -> Iterator[Excerpt]:
     """What has not changed since: a reference where the model has it, and else a fold."""
     same_call = earlier.call.request.identity == arrival.request.identity
-    when = EarlierCall(arrival.call.number - earlier.call.number)
+    name = call_name(earlier.call)
     had, why = (
-        (earlier.had, Shown(Source.LAST_TIME)) if same_call else (earlier.verbatim, Shown(when))
+        (earlier.had, Shown(Source.LAST_TIME))
+        if same_call
+        else (earlier.verbatim, Shown(Named(name)))
     )
     states_outcome, rows = _must_show(arrival), arrival.rows
     owners = owners_of_changes(rows, matches) if may_fold else set()
@@ -95,7 +96,7 @@ def in_earlier_run(
     ):
         if not may_fold or None not in had[first + shift : last + shift]:
             usable = Match(match.first, last, shift)
-            yield from _anchored(arrival, usable, earlier, had, must_show, why)
+            yield from _anchored(arrival, usable, earlier, had, must_show, lambda rows: why)
             yield from [Excerpt(last, match.last)] if last < match.last else []
             continue
         # A changed line needs its neighbours to be understood.
@@ -110,13 +111,13 @@ def in_earlier_run(
         for start, stop in _stretches(arrival, inner, shows):
             if _is_worth(rows[start:stop], _LEAST_HIDDEN_NAMED):
                 tally = count_note(stop - start, "unchanged line")
-                tally = tally if same_call else f"{stop - start} lines unchanged from {when.when}"
+                tally = tally if same_call else f"{stop - start} lines unchanged from {name}"
                 yield Excerpt(start, stop, Folded(tally))
 
 
-def in_own_call(arrival: Arrival, rows: Rows) -> Iterator[Excerpt]:
+def in_own_call(arrival: Arrival, context: Context, rows: Rows) -> Iterator[Excerpt]:
     """Of these rows, those that the result's own call holds."""
-    return _in_sources(arrival, rows, lambda line: None, [], ())
+    return _in_sources(arrival, rows, lambda line: None, [], context)
 
 
 def in_other_results(arrival: Arrival, context: Context, rows: Rows) -> Iterator[Excerpt]:
@@ -125,7 +126,7 @@ def in_other_results(arrival: Arrival, context: Context, rows: Rows) -> Iterator
     copies = context.copies.like(files)
     known = [copy for copy in copies if copy.lines or copy.unsure]
     pairs = combinations(known[:20], 2) if len({file.base for file in files}) > 1 else ()
-    if any(_are_alike(*pair) for pair in pairs):
+    if any(one.resembles(other.known) for one, other in pairs):
         return iter(())  # one of them could pass for a change to the other
 
     @cache
@@ -138,7 +139,7 @@ def in_other_results(arrival: Arrival, context: Context, rows: Rows) -> Iterator
             return None
         return source if not known or shows_same_file(source) else None
 
-    return _in_sources(arrival, rows, latest, copies, context.by_line)
+    return _in_sources(arrival, rows, latest, copies, context)
 
 
 def _in_sources(
@@ -146,7 +147,7 @@ def _in_sources(
     rows: Rows,
     latest: Callable[[str | None], Received | None],
     copies: list[FileCopy],
-    shown: Container[str | None],
+    context: Context,
 ) -> Iterator[Excerpt]:
     own = _own_text(arrival)
     in_own = set(own.rows)
@@ -157,7 +158,7 @@ def _in_sources(
 
     done = 0
     for first, line in enumerate(rows):
-        if first < done or not (line in in_own or line in shown):
+        if first < done or not (line in in_own or line in context.by_line):
             continue
         source = (own if line in in_own else latest(line)) if is_anchor(line) else None
         if source is None or line not in source.row_of:
@@ -168,26 +169,21 @@ def _in_sources(
         match = Match(first, last - goes_on, shift)
         if not _is_worth(rows[first + 1 : match.last], _LEAST_HIDDEN_NAMED):
             continue
-        shows, why = states_outcome if source is own else must_show, _named(source, arrival)
+        shows = states_outcome if source is own else must_show
+        why = partial(_reference_to, source, arrival, context)
         if found := list(_anchored(arrival, match, source, source.verbatim, shows, why)):
             yield from found
             yield from [Excerpt(last - 1, last)] if goes_on else []
         done = last
 
 
-def _named(source: Received, arrival: Arrival) -> Why:
-    ago = arrival.call.number - source.call.number
-    if source.is_written:
-        return Written(EarlierCall(ago) if ago else Source.THIS_CALL)
-    name = source.files[0].base if len(source.files) == 1 and source.call.request.path else ""
-    if (
-        name
-        and arrival.file
-        and name == arrival.file.base
-        and not source.files[0].may_be(arrival.file)
-    ):
-        name = "/".join(source.files[0].path.split("/")[-2:])
-    return Shown(EarlierCall(ago, name if _PLAIN_NAME.fullmatch(name) else None))
+def _reference_to(source: Received, arrival: Arrival, context: Context, rows: range) -> Why | None:
+    """None if the line above those rows would lead to a later text."""
+    if source.call is arrival.call:
+        return Written(Source.THIS_CALL)
+    if context.by_line.get(source.rows[rows.start - 1]) is not source:
+        return None
+    return (Written if source.is_written else Shown)(source_name(source, rows, context))
 
 
 def _must_show(arrival: Arrival, *, passes_too: bool = False) -> _MustShow:
@@ -214,20 +210,25 @@ def _must_show(arrival: Arrival, *, passes_too: bool = False) -> _MustShow:
 
 
 def _anchored(
-    arrival: Arrival, match: Match, source: Received, had: Rows, must_show: _MustShow, why: Why
+    arrival: Arrival,
+    match: Match,
+    source: Received,
+    had: Rows,
+    must_show: _MustShow,
+    reference_to: Callable[[range], Why | None],
 ) -> Iterator[Excerpt]:
     """References within a match, each under a line that the source has only once."""
     rows, shift = arrival.rows, match.shift
-    least = _LEAST_HIDDEN if why == Shown(Source.LAST_TIME) else _LEAST_HIDDEN_NAMED
-    if not _is_worth(rows[match.first + 1 : match.last], least):
+    if not _is_worth(rows[match.first + 1 : match.last], _LEAST_HIDDEN):
         return
     inner = range(match.first + 1, match.last)
     done = match.first
     for start, stop in _stretches(arrival, inner, lambda r: had[r + shift] is None or must_show(r)):
-        for anchor in range(max(done, start - 1), stop):
+        for anchor in range(max(done, start - 1), stop - 1):
             line = had[anchor + shift]
-            if is_anchor(line) and line in source.row_of:
-                if _is_worth(rows[anchor + 1 : stop], least):
+            is_sure = is_anchor(line) and line in source.row_of
+            if why := reference_to(range(anchor + 1 + shift, stop + shift)) if is_sure else None:
+                if _is_worth(rows[anchor + 1 : stop], max(_LEAST_HIDDEN, 3 * len(why.note))):
                     yield from (Excerpt(anchor, anchor + 1), Excerpt(anchor + 1, stop, why))
                     done = stop
                 break
@@ -268,11 +269,3 @@ def _own_text(arrival: Arrival) -> Received:
     texts = (text for key, text in arrival.request.texts if key not in OLD_KEYS and "\n" in text)
     rows: Rows = [line for text in texts for line in (*lines_in(text), None)]
     return Received(arrival.call, [], rows, rows, rows, is_written=True)
-
-
-def _are_alike(one: FileCopy, other: FileCopy) -> bool:
-    mine, theirs = (
-        set(filter(is_anchor, [*copy.lines.values(), *copy.unsure.values()]))
-        for copy in (one, other)
-    )
-    return len(mine & theirs) > min(len(mine), len(theirs)) / 2

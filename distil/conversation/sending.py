@@ -13,13 +13,14 @@ from distil.conversation.batch import Batch
 from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.request import Action, Request
 from distil.conversation.context import Context
-from distil.conversation.decide import CEILING, decide
+from distil.conversation.decide import decide
 from distil.conversation.events import Caller, Result
 from distil.conversation.keys import Key, Keys
 from distil.conversation.policy import Policy
 from distil.conversation.providers.contents import SMALL_RESULT
 from distil.conversation.records import Record, Records, new_record
 from distil.core.limits import refusal
+from distil.core.treatment import CEILING
 from distil.credentials import holds_credentials, is_credential_path
 from distil.errors import DistilError, LimitError, StoreError
 from distil.markers import OPEN_END, Address

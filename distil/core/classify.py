@@ -9,8 +9,17 @@ from typing import NamedTuple
 from distil.code.languages import suffix_of
 from distil.kinds.kind import Kind, Passage
 from distil.ranges import gaps
+from distil.selection.layout import Layout
 from distil.spans import Plan
 from distil.unwrap.document import Section
+
+
+class Claimed(NamedTuple):
+    """Lines of a result, with their kind's own plan or else its layout for the selector."""
+
+    section: Section
+    plan: Plan | Layout
+    kind: Kind | None = None
 
 
 class Piece(NamedTuple):
@@ -21,17 +30,17 @@ class Piece(NamedTuple):
     kind: Kind | None = None
 
 
-def classify(section: Section, passage: Passage, groups: Sequence[Sequence[Kind]]) -> list[Piece]:
+def classify(section: Section, passage: Passage, groups: Sequence[Sequence[Kind]]) -> list[Claimed]:
     """Within each group of kinds, what a text is declared to be comes before what it looks like."""
     language = passage.hints.language
     suffix = language.suffixes.split()[0] if language else suffix_of(passage.path)
     for number, kinds in enumerate(groups):
         for kind in kinds if suffix else ():
-            if suffix in kind.suffixes and (plan := kind.plan(passage)):
-                return [Piece(section, plan, kind)]
+            if suffix in kind.suffixes and (plan := kind.plan(passage)) is not None:
+                return [Claimed(section, plan, kind)]
         for index, kind in enumerate(kinds):
-            if kind.claim(passage) and (plan := kind.plan(passage)):
-                return [Piece(section, plan, kind)]
+            if kind.claim(passage) and (plan := kind.plan(passage)) is not None:
+                return [Claimed(section, plan, kind)]
             if kind.stretches and (found := list(kind.stretches(passage))):
                 later = [kinds[index + 1 :], *groups[number + 1 :]]
                 return list(_mixture(section, passage, kind, found, later))
@@ -44,7 +53,7 @@ def _mixture(
     kind: Kind,
     found: list[tuple[int, int]],
     later: Sequence[Sequence[Kind]],
-) -> Iterator[Piece]:
+) -> Iterator[Claimed]:
     """The stretches of one kind, and whatever the later kinds make of the rest."""
     above, own = 0, set(found)
     for start, end in sorted([*found, *gaps(found, 0, len(section.text))]):
@@ -53,4 +62,4 @@ def _mixture(
         inner = replace(passage, text=part.text, hints=passage.hints._replace(open_lines=lines))
         above += part.text.count("\n")
         plan = kind.plan(inner) if (start, end) in own else None
-        yield from [Piece(part, plan, kind)] if plan else classify(part, inner, later)
+        yield from [Claimed(part, plan, kind)] if plan is not None else classify(part, inner, later)

@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
 
 from distil.code.parsing import Parsing
-from distil.core.classify import Piece, classify
+from distil.core.classify import Claimed, Piece, classify
 from distil.core.treatment import Aim, Excerpt, Treatment
-from distil.kinds.kind import Kind, Passage
-from distil.kinds.log import LOG
+from distil.kinds.kind import Failure, Kind, Passage
+from distil.kinds.log import LOG, failure_in
 from distil.kinds.notebook import NOTEBOOK
-from distil.kinds.plain import TEXT, plan_plain
+from distil.kinds.plain import TEXT
 from distil.ranges import line_starts
+from distil.selection.drawn import Drawn
+from distil.selection.layout import Layout
+from distil.selection.output import Source
+from distil.selection.selector import Selector
 from distil.spans import Draft, Plan, Span, fold_lines
+from distil.structure.asked import Asked, asked_hits
 from distil.structure.shortening import shortened, without_folder_of
 from distil.unwrap.document import NOTICE, Document, Section
-from distil.unwrap.notices import sentences
+from distil.unwrap.notices import exit_status, sentences
 from distil.view import Loss
 
 _USUAL = Loss("usual notice cut", keeps_lines=True)
+
+
+class Planned(NamedTuple):
+    pieces: list[Piece]
+    selector: Selector | None  # None if every piece has a drawing of its own
 
 
 def plan(
@@ -26,24 +38,57 @@ def plan(
     treatment: Treatment,
     kinds: Sequence[Sequence[Kind]],
     parsing: Parsing | None = None,
-) -> list[Piece]:
-    pieces: list[Piece] = []
+) -> Planned:
+    failure = _failure_of(document, treatment)
+    claimed: list[Claimed] = []
     for section in document.sections:
         if section.part == NOTICE:
-            pieces.append(Piece(section, _notice(section, treatment)))
+            claimed.append(Claimed(section, _notice(section, treatment)))
             continue
         hints = treatment.hints._replace(
             path=section.path or treatment.hints.path,
             open_lines=[row - section.row for row in treatment.open_rows],
+            failure=failure,
         )
         for part, excerpt in _split(section, treatment.excerpts):
+            passage = Passage(part.text, hints, parsing)
             if excerpt:
-                pieces.append(_settled(part, excerpt))
+                claimed.append(_settled(part, excerpt))
             elif treatment.aim in (Aim.EXACT, Aim.PLAIN):
-                pieces.append(Piece(part, plan_plain(Passage(part.text, hints)), TEXT))
+                claimed.append(Claimed(part, Source(part.text, passage.find_hits), TEXT))
             else:
-                pieces += classify(part, Passage(part.text, hints, parsing), kinds)
-    return pieces
+                claimed += classify(part, passage, kinds)
+    return _under_one_selector(claimed, failure)
+
+
+def _failure_of(document: Document, treatment: Treatment) -> Failure:
+    hints, content = treatment.hints, document.content
+    notices = (section.text for section in document.sections if section.part == NOTICE)
+    if hints.failure is Failure.CERTAIN or any(map(exit_status, notices)):
+        return Failure.CERTAIN
+    for section in reversed(content):
+        passage = Passage(section.text, hints._replace(path=section.path or hints.path))
+        if (found := failure_in(passage, is_last=section is content[-1])) is not Failure.NONE:
+            return found
+    return Failure.NONE
+
+
+def _under_one_selector(claimed: list[Claimed], failure: Failure) -> Planned:
+    """It chooses from every layout, and after a failure from what other kinds draw too."""
+    failed = failure is not Failure.NONE
+    layouts: list[Layout] = []
+    for section, own, kind in claimed:
+        if isinstance(own, Layout) or (failed and kind):
+            layouts.append(own if isinstance(own, Layout) else Drawn(section.text, own))
+    selector, numbers = Selector(layouts, has_failed=failure is Failure.CERTAIN), count()
+    pieces = []
+    for section, own, kind in claimed:
+        if isinstance(own, Layout):
+            own = selector.plan_of(next(numbers))
+        elif failed and kind:
+            own = selector.plan_of(next(numbers))._replace(language=own.language, parser=own.parser)
+        pieces.append(Piece(section, own, kind))
+    return Planned(pieces, selector if layouts else None)
 
 
 def lossless(pieces: Sequence[Piece], treatment: Treatment) -> Iterator[tuple[Piece, Draft]]:
@@ -64,17 +109,18 @@ def lossless(pieces: Sequence[Piece], treatment: Treatment) -> Iterator[tuple[Pi
 def _notice(notice: Section, treatment: Treatment) -> Plan:
     """A harness says much the same each time, and repeats the path that the model gave."""
     text, path = notice.text, treatment.hints.path
+    question = treatment.hints.asked.question
     usual = [Span(*at) for at, words in sentences(text, path) if words in treatment.usual_notices]
     draft = Draft(usual, (_USUAL,)) if usual else Draft()
-    if path and treatment.aim is Aim.EXACT:
+    if path and treatment.aim is Aim.EXACT and not asked_hits(path, Asked(question)):
         draft = without_folder_of(path, text, draft)
     return Plan.fixed(draft)
 
 
-def _settled(section: Section, excerpt: Excerpt) -> Piece:
+def _settled(section: Section, excerpt: Excerpt) -> Claimed:
     text = section.text
     spans = [fold_lines(text, 0, len(text), excerpt.why)] if excerpt.why else []
-    return Piece(section, Plan.fixed(Draft(spans)))
+    return Claimed(section, Plan.fixed(Draft(spans)))
 
 
 def _split(

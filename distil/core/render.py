@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from distil import markers
 from distil.core.classify import Piece
+from distil.definitions import is_definition
 from distil.markers import Address
 from distil.patterns import regex
 from distil.ranges import Range
@@ -17,11 +18,7 @@ from distil.view import Folded, Hidden, Loss
 _THINNED = Loss("N| = line number", keeps_lines=True)
 _SLACK = 300  # a fold that leaves out more than this of its lines is addressed by column
 _SHORTEST_NUMBERED_RUN = 4
-# Definitions keep their number, as does a line that would otherwise seem to have one.
-_LANDMARK = regex(
-    r"\s*(?:(?:export|pub|public|private|protected|static|async|default) )*"
-    r"(?:def|class|function|func|fn|impl|struct|interface) |\d+\|"
-)
+_SEEMS_NUMBERED = regex(r"\d+\|")
 _AFTER_MARKER = " \t\n)]},;\"'`"
 _CONTENT = regex(r"\S")
 
@@ -135,8 +132,9 @@ def _numbered(section: Section, shown: str, above: int, *, continues: bool, thin
     for index in range(first, last):
         due = due or (counts and (line + index) % 10 == 0)
         content = lines[index]
-        landmark = _LANDMARK.match(content)
-        if (due and content.strip()) or (landmark and (counts or landmark[0].endswith("|"))):
+        # Definitions keep their number, as does a line that would otherwise seem to have one.
+        is_landmark = (counts and is_definition(content)) or _SEEMS_NUMBERED.match(content)
+        if is_landmark or (due and content.strip()):
             lines[index] = f"{line + index}{markers.THIN_GUTTER}{content}"
             due = False
     return "\n".join(lines)

@@ -9,6 +9,9 @@ from typing import Callable, NamedTuple
 from distil.kinds.kind import Hints, Kind
 from distil.view import Why
 
+WHOLE = 6000  # tokens up to which a file, or text that does not repeat, is not worth cutting
+CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
+
 
 class Aim(Enum):
     SUMMARY = auto()  # each kind drops what it finds routine, and code is a skeleton
@@ -44,6 +47,8 @@ class Treatment(NamedTuple):
     budget: Callable[[Sequence[Kind]], int | Characters | None]
     ceiling: int | None = None  # tokens that hold even if a parser gives up
     slack: Callable[[Kind], float] = lambda kind: 1  # times the budget, within which all shows
+    # Whether its budget is our own, which gives way to a failure and to text that does not repeat.
+    is_usual: Callable[[Kind], bool] = lambda kind: False
     gutter: Gutter = Gutter.FULL
     prefer_skeleton: bool = False  # if the result is mostly code, over the aim and the excerpts
     open_rows: Sequence[int] = ()  # whose functions stay open in a skeleton, the best first

@@ -27,7 +27,7 @@ _RESPELLED = (
     "empty wrappers",
 )  # fmt: skip
 _LEADING_TIME = re.compile(
-    r"^(?:[^\t\n]+\t[^\t\n]+\t)?\W?(?:[\d/-]{10}[T ]|\w{3} [ \d]\d )?\d\d:\d\d:\d\d\S* ?",
+    r"(?:^[^\t\n]+\t[^\t\n]+\t)?\[?(?:[\d/-]{10}[T ]|\w{3} [ \d]\d )?\d\d:\d\d:\d\d\S* ?",
     re.MULTILINE,
 )
 _CUTS = {

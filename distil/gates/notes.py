@@ -23,7 +23,13 @@ def note_holds(note: str, hidden: str, earlier: Iterable[str]) -> bool:
         return all(int(said) == count for said, count in zip(changes.groups(), counts))
     if passes := re.fullmatch(r"(\d+) ok(?:, \d+ skipped)?", note):
         return int(passes[1]) <= len(lines) and not _FAILED.search(hidden)
-    counted = re.match(r"(\d+) (?:similar )?(line|row|path|item|match|finding)", note)
+    if alike := re.match(r"(\d+) more like this", note):
+        return int(alike[1]) == len(lines)
+    if place := re.search(r" at lines? (\d+)(?:-(\d+))?$", note):
+        numbers = [int(number) for number in re.findall(r"(?m)^.*?:(\d+):", hidden)]
+        if not {int(place[1]), int(place[2] or place[1])} <= set(numbers):
+            return False
+    counted = re.match(r"(\d+) (?:repeated )?(line|row|path|item|match|finding)", note)
     if counted is None:
         return True
     said, noun = int(counted[1]), counted[2]

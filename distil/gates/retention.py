@@ -1,4 +1,4 @@
-"""What must stay visible does: signatures, failure lines, changed lines and expected strings."""
+"""What must stay visible does: failures, signatures, changed lines and expected strings."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from distil.accounts.savings import EXPAND_CALL_TOKENS
 from distil.code.languages import language_of_path
 from distil.distiller import Distiller
 from distil.errors import DistilError
+from distil.gates import failures
 from distil.gates.comments import without_comments
 from distil.gates.inputs import Sample
 from distil.gates.reading import GUTTER, readable, signatures
@@ -63,12 +64,30 @@ def retention(trial: Trial) -> Report:
             visible = ""
             for pair in pairs_of(distiller, item):
                 visible += " " + _squeezed(readable(pair.view)).replace("| ", " ")
+                if pair.view != pair.original and failures.has_failed(pair):
+                    _judge_failure(report, distiller, pair)
                 expected = list(item.expected) if isinstance(item, Sample) else []
                 for what, needs in (*_needs(pair, isinstance(item, Sample)), (EXPECTED, expected)):
                     hidden = [n for n in needs if _squeezed(n).replace("| ", " ") not in visible]
                     hidden = hidden if pair.view != pair.original or what == EXPECTED else []
                     _judge(report, distiller, pair, what, len(needs), hidden)
     return report
+
+
+def _judge_failure(report: Report, distiller: Distiller, pair: Pair) -> None:
+    """A budget that the user has set holds even against a failure."""
+    policy, (errors, hidden, ending) = distiller.policy, failures.check(pair)
+    is_capped = bool(
+        policy.budgets or policy.tool_budgets or policy.force_tools or policy.force_paths
+    )
+    problem = None
+    if ending:
+        problem = f"the ending of a failed command is hidden: {ending[:80]!r}"
+    elif hidden and not (is_capped and len(hidden) < errors):
+        problem = (
+            f"{len(hidden)} of {errors} distinct errors are hidden, such as {hidden[0][:80]!r}"
+        )
+    report.check("a failure shows", pair.name, problem)
 
 
 def _judge(

@@ -31,6 +31,7 @@ class Pair(NamedTuple):
     name: str
     original: str
     view: str
+    failed: bool = False  # by the harness's flag
 
     @property
     def header(self) -> str:
@@ -113,6 +114,6 @@ def history_pairs(history: History, digested: Sequence[object]) -> list[Pair]:
     if len(views) != len(originals):
         raise ValueError(f"{len(originals)} tool results became {len(views)}")
     return [
-        Pair(f"{history.name}, result {number}", original.text, view.text)
+        Pair(f"{history.name}, result {number}", original.text, view.text, original.failed)
         for number, (original, view) in enumerate(zip(originals, views), 1)
     ]

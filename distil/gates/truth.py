@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -46,11 +47,11 @@ def untruth(distiller: Distiller, pair: Pair, earlier: Sequence[Pair] = ()) -> s
 def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str]) -> str | None:
     """Shown words and folded lines must all be in the original, in the order of the view."""
     is_page = "markup" in header
-    source = MARKUP.sub("", original) if is_page else original
+    source = html.unescape(MARKUP.sub("", original)) if is_page else original
     position = 0
     for piece, lines in zip(shown, [*hidden, ""]):
         for target, attributes in FROM_TAGS.findall(piece) if is_page else ():
-            if not all(word in original for word in (target, *attributes.split())):
+            if not all(word in html.unescape(original) for word in (target, *attributes.split())):
                 return f"a link or a control is not the original's: {(target or attributes)[:80]!r}"
         for word in _words(header, FROM_TAGS.sub(" ", piece) if is_page else piece):
             position = source.find(word, position)
@@ -81,7 +82,8 @@ def _unmarked_loss(header: str, owed: str, shown: list[str], hidden: list[str]) 
     """Each word that is owed must be shown, or in a fold."""
     given = "\n".join([*shown, *hidden])
     if "markup" in header:
-        given += "\n".join(MARKUP.sub("", lines) for lines in hidden)
+        given += html.unescape("\n".join(MARKUP.sub("", lines) for lines in hidden))
+        owed = html.unescape(owed)
     said_once = is_respelled(header)
     # A skeleton drops a comment's delimiters, which the reading of comments may have left.
     unit = _WORD if said_once or "skeleton" in header else _TOKEN

@@ -10,10 +10,11 @@ from distil.code.detection import guess, opens_as_code, refine
 from distil.code.focus import Focus
 from distil.code.languages import LANGUAGES, Language, language_named, language_of_path
 from distil.code.planning import plan_code
-from distil.kinds.kind import Hints, Kind, Passage, never
+from distil.kinds.kind import Failure, Hints, Kind, Passage, never
 from distil.kinds.plain import TEXT
 from distil.patterns import regex
 from distil.ranges import Range
+from distil.selection.output import Source
 from distil.spans import Plan
 from distil.structure.log_signs import has_logged_lines, is_run_report
 
@@ -36,7 +37,8 @@ def declared_language(passage: Passage) -> Language | None:
 def guessed_language(passage: Passage) -> Language | None:
     # A test runner quotes source, so its own marks decide first.
     sample = passage.sample
-    return None if has_logged_lines(sample) or is_run_report(sample) else guess(passage.text)
+    is_output = passage.hints.failure is not Failure.NONE or has_logged_lines(sample)
+    return None if is_output or is_run_report(sample) else guess(passage.text)
 
 
 def expected_language(text: str, hints: Hints) -> Language | None:
@@ -70,8 +72,8 @@ def _is_unfolded_code(passage: Passage) -> bool:
     return passage.parsing is None and bool(declared_language(passage) or guessed_language(passage))
 
 
-def _plan_unfolded(passage: Passage) -> Plan | None:
-    return TEXT.plan(passage) if _is_unfolded_code(passage) else None
+def _plan_unfolded(passage: Passage) -> Source | None:
+    return Source(passage.text, passage.find_hits) if _is_unfolded_code(passage) else None
 
 
 def _is_undeclared(passage: Passage) -> bool:

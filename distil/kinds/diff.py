@@ -23,6 +23,12 @@ _OPENING = rf"{_GRAPH}(?:diff --(?:git|cc|combined) |commit [0-9a-f]{{7,64}}\b)|
 _START = regex(rf"^(?:{_OPENING})", re.MULTILINE)
 _HUNK = regex(rf"\n{_GRAPH}@@@? -\d")
 _BOUNDARY = regex(rf"\n(?:{_OPENING}|{_GRAPH}@@@? -\d)")
+_HEADER_LINE = regex(
+    r"$|[\s|*\\/+=-]|(?:diff|index|commit|new|old|deleted|rename|copy|(?:dis)?similarity|Binary|Only"
+    r"|From|GIT|literal) |[A-Z][A-Za-z-]+: |[0-9a-f]{7,40} "
+)
+_ANY_COUNTS = regex(r"[^@\n]{0,50}@@@?((?: [-+]\d+(?:,\d{1,9})?)+) @@")
+_MOST_FOREIGN = 12  # lines
 _COUNTS = regex(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _COMMIT = regex(rf"^{_GRAPH}commit \w.*\n(?:.*\w.*\n){{0,6}}[|\\/ ]*\n.*\n", re.MULTILINE)
 _FILE_NAME = regex(rf"^{_GRAPH}(?:\+\+\+ (?!/dev/null)|diff --).*\n", re.MULTILINE)
@@ -48,15 +54,32 @@ class _File(NamedTuple):
 
 
 def _stretches(passage: Passage) -> Iterator[Range]:
-    """From the first file header to the end of the last hunk."""
-    text = passage.text
-    last = line_at(text, max(0, text.rfind("@@ -")))[0]
-    opening = _START.search(text, 0, last) if last and _HUNK.match(text, last - 1) else None
-    if opening:
-        start, end = opening.start(), _hunk_at(text, last).end
-        quoted_in_a_program = start and '"""' in text[end:] and guess(text[:start])
-        if not quoted_in_a_program:
+    """From a file's header over its hunks, and on for as long as only headers come between."""
+    text, done = passage.text, 0
+    if "@@ -" not in text:
+        return
+    while opening := _START.search(text, done):
+        start = done = end = opening.start()
+        while (found := _HUNK.search(text, max(0, done - 1))) and _is_header(
+            text[done : found.start()]
+        ):
+            done = end = _hunk_at(text, found.start() + 1).end
+        if found is None and end == start:
+            return
+        quoted_in_a_program = start and end > start and '"""' in text[end:] and guess(text[:start])
+        if quoted_in_a_program:
+            return
+        if end > start:
             yield start, end
+        else:  # Other output follows this header, so the next to try is the one above the hunk.
+            above = _START.finditer(text, opening.end(), found.start() if found else len(text))
+            done = max([opening.end(), *(each.start() for each in above)])
+
+
+def _is_header(between: str) -> bool:
+    """Of the text before a hunk. A few other lines may be a commit's subject, or a remark."""
+    foreign = (line for line in between.split("\n") if not _HEADER_LINE.match(line))
+    return len(list(islice(foreign, _MOST_FOREIGN + 1))) <= _MOST_FOREIGN
 
 
 def _hunk_at(text: str, start: int) -> _Hunk:
@@ -75,6 +98,10 @@ def _hunk_at(text: str, start: int) -> _Hunk:
         return _Hunk(start, position, is_plain=True)
     following = _BOUNDARY.search(text, line_at(text, start)[1] - 1)
     end = following.start() + 1 if following else len(text)
+    # A hunk of another form, or one that was cut, has at most as many lines as its header counts.
+    sizes = ranges[1].split() if (ranges := _ANY_COUNTS.match(text, start)) else []
+    most = 1 + sum(int(size.partition(",")[2] or 1) for size in sizes)
+    end = max([position, *(stop for _, stop in islice(lines_of(text, start, end), most))])
     return _Hunk(start, end, is_plain=bool(changes) and position >= end)
 
 

@@ -1,21 +1,21 @@
-"""A web page: its text, links and controls, without other markup, ranked as prose is."""
+"""A web page: its text, links and controls, without other markup, laid out as prose is."""
 
 from __future__ import annotations
 
+import html
 import re
-import sys
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from distil.kinds.kind import Kind, Passage
-from distil.kinds.prose import BODY, reading_order
 from distil.patterns import regex
 from distil.ranges import Range, gaps, line_at
-from distil.spans import MARKER_CHARS, Draft, Plan, Span
-from distil.view import FOLDED, Loss
+from distil.selection.layout import Units
+from distil.selection.sections import BODY, Sections
+from distil.spans import Draft, Span, count_note, listed
+from distil.view import Folded, Loss
 
 _OPENING = regex(
     r"\s{0,200}(?:<\?xml[^>]{0,200}>\s{0,20})?<(?:!doctype html|html[ >])", re.IGNORECASE
@@ -53,6 +53,8 @@ _TELLING = regex(
 )
 _WITHOUT_CONTENT = ("br", "script", "style", "svg", "template", "body")  # or shown once loaded
 _LONGEST_BLOCK = 1500
+_MOST_HEADINGS = 150
+_MARKUP_CUT = Loss("markup, scripts, styles cut")
 
 
 class _Block(NamedTuple):
@@ -61,6 +63,7 @@ class _Block(NamedTuple):
     depth: int
     preformatted: bool
     is_hidden: bool  # from a visitor
+    plain: str  # its words alone, on one line
 
 
 def _claim(passage: Passage) -> bool:
@@ -70,7 +73,7 @@ def _claim(passage: Passage) -> bool:
 def _body(passage: Passage) -> Iterator[Range]:
     """A page below headers or a preamble."""
     text = passage.text
-    below = None if passage.hints.is_file else _BELOW.search(text, 0, _LONGEST_PREAMBLE)
+    below = None if passage.hints.holds_file else _BELOW.search(text, 0, _LONGEST_PREAMBLE)
     if below:
         closed = text.rfind("</html>")
         yield below.start() + 1, line_at(text, closed)[1] if closed > below.start() else len(text)
@@ -105,6 +108,7 @@ def _words(text: str, block: _Block) -> str:
         words = _HIDING.sub(r"[hidden] \g<0>", words)
     words = _TAG.sub("", _CONTROL.sub(_control, _LINK.sub(_link, words)))
     words = words.strip("\n") if block.preformatted else " ".join(words.split())
+    words = html.unescape(words).replace("\xa0", " ")
     words = "[hidden] " * block.is_hidden + words
     return "#" * block.depth + " " + words if words and block.depth < BODY else words
 
@@ -121,8 +125,9 @@ def _blocks(text: str) -> list[_Block]:
             if stop < end:  # cut a long block outside any tag
                 opened, closed = text.rfind("<", position, stop), text.rfind(">", position, stop)
                 stop = (text.find(">", stop, end) + 1 or end) if opened > closed else stop
-            if _TAG.sub("", _CONTROL.sub(_control, text[position:stop])).strip():
-                blocks.append(_Block(position, stop, depth, preformatted, bool(hiding)))
+            if plain := _TAG.sub("", _CONTROL.sub(_control, text[position:stop])).strip():
+                plain = plain.replace("\n", " ")
+                blocks.append(_Block(position, stop, depth, preformatted, bool(hiding), plain))
             position = stop
 
     for tag in _BOUNDARY.finditer(text):
@@ -148,45 +153,64 @@ def _track_hiding(hiding: list[str], tag: str) -> None:
         hiding += [found[1]] if found[1] not in _WITHOUT_CONTENT else []
 
 
-def _plan(passage: Passage) -> Plan | None:
-    text = passage.text
-    if passage.hints.is_file:
-        return None
+class _Page(Sections):
+    @cached_property
+    def _blocks(self) -> list[_Block]:
+        return _blocks(self.text)
 
-    @cache
-    def survey() -> tuple[list[_Block], list[int]]:
-        blocks = _blocks(text)
-        starts = [block.start for block in blocks]
-        found = [(hit, bisect_right(starts, hit) - 1) for hit in passage.hits]
-        asked = [index for hit, index in found if index >= 0 and hit < blocks[index].end]
-        inputs = (bisect_right(starts, tag.start()) - 1 for tag in _INPUT.finditer(text))
-        return blocks, asked + [index for index in islice(inputs, 40) if index >= 0]
+    @cached_property
+    def units(self) -> Units:
+        starts = [0, *(block.start for block in self._blocks[1:]), len(self.text)]
+        return Units(starts, [block.plain for block in self._blocks])
 
-    def draft(allowance: int) -> Draft:
-        blocks, focused = survey()
-        shown: dict[int, str] = {}
-        depths = [block.depth for block in blocks]
-        # Where headings would take most of the room, as in a catalogue, whole entries say more.
-        outline = sum(b.end - b.start + MARKER_CHARS for b in blocks if b.depth < BODY)
-        if outline > allowance / 2:
-            depths = [depth if depth <= 2 else BODY for depth in depths]
-        for index in reading_order(depths, focused) if blocks else ():
-            if index not in shown:
-                words = _words(text, blocks[index])
-                allowance -= len(words) + (1 if index - 1 in shown else MARKER_CHARS)
-                if allowance < 0:
-                    break
-                shown[index] = words
-        spans = [Span(*blocks[index][:2], words + "\n") for index, words in shown.items()]
-        for first, last in gaps(((index, index + 1) for index in sorted(shown)), 0, len(blocks)):
-            spans.append(Span(blocks[first].start, blocks[last - 1].end, "", FOLDED, "\n"))
+    @cached_property
+    def depths(self) -> list[int]:
+        return [block.depth for block in self._blocks]
+
+    @cached_property
+    def _spelled(self) -> Callable[[int], str]:
+        return cache(lambda index: _words(self.text, self._blocks[index]))
+
+    @cached_property
+    def asked(self) -> list[int]:
+        """Not those in scripts and styles."""
+        found = ((hit, self._blocks[self.unit_at(hit)]) for hit in self._hits())
+        return [hit for hit, block in found if block.start <= hit < block.end]
+
+    def landmarks(self) -> Iterable[int]:
+        """Inputs, and then headings. Those of a catalogue say less than its whole entries."""
+        inputs = (self.unit_at(tag.start()) for tag in _INPUT.finditer(self.text))
+        headings = list(super().landmarks())
+        return [*islice(inputs, 40), *headings[:_MOST_HEADINGS]]
+
+    def groups(self) -> Iterable[Iterable[int]]:
+        is_catalogue = sum(depth < BODY for depth in self.depths) > _MOST_HEADINGS
+        return [range(len(self))] if is_catalogue else super().groups()
+
+    def cost(self, index: int) -> int:
+        return len(self._spelled(index)) + 1
+
+    def lossless(self) -> Draft:
+        return Draft()
+
+    def tidy(self) -> Draft:
+        return self.draw(set(range(len(self))), len(self.text))
+
+    def draw(self, shown: set[int], allowance: int) -> Draft:
+        blocks = self._blocks
+        spans = [Span(*blocks[index][:2], self._spelled(index) + "\n") for index in shown]
+        for first, last in self.gaps_in(shown):
+            names = list(self.names(first, last))
+            note = listed(count_note(len(names), "section"), names) if names else ""
+            spans.append(Span(blocks[first].start, blocks[last - 1].end, "", Folded(note), "\n"))
         spans.sort(key=lambda span: span.start)
-        spans += [Span(*gap) for gap in gaps([span[:2] for span in spans], 0, len(text))]
-        return Draft(
-            sorted(spans, key=lambda span: span.start), (Loss("markup, scripts, styles cut"),)
-        )
+        spans += [Span(*gap) for gap in gaps([span[:2] for span in spans], 0, len(self.text))]
+        return Draft(sorted(spans, key=lambda span: span.start), (_MARKUP_CUT,))
 
-    return Plan(Draft, draft, tidy=lambda: draft(sys.maxsize))
+
+def _plan(passage: Passage) -> Sections | None:
+    page = None if passage.hints.holds_file else _Page(passage.text, passage.find_hits)
+    return page if page is not None and len(page) else None
 
 
 HTML = Kind("html", (".html", ".htm", ".xhtml"), _claim, _plan, stretches=_body)

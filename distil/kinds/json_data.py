@@ -27,7 +27,7 @@ def _claim(passage: Passage) -> bool:
 def _plan(passage: Passage) -> Plan | None:
     text = passage.text
     # An edit must quote a file as it is spelled, so one that has lines folds by them.
-    if passage.hints.is_file and text.count("\n") > 1:
+    if passage.hints.holds_file and text.count("\n") > 1:
         return None
     top = json_source.top_level(text)
     if top is None:
@@ -43,7 +43,7 @@ def _bodies(passage: Passage) -> Iterator[Range]:
     starts = [0] * _claim(passage) + [
         m.end() for m in islice(_OPENING.finditer(text), _MOST_BODIES)
     ]
-    for start in () if passage.hints.is_file else starts:
+    for start in () if passage.hints.holds_file else starts:
         if found and start < found[-1][1]:
             continue
         end = json_source.value_end(text, start)

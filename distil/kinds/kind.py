@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import Callable, NamedTuple
 
@@ -11,6 +12,8 @@ from distil.code.languages import Language, suffix_of
 from distil.code.parsing import Parsing
 from distil.errors import UsageError
 from distil.ranges import Range, line_starts
+from distil.selection.layout import Layout
+from distil.selection.margins import without_margin
 from distil.spans import Plan
 from distil.structure.asked import Asked, asked_hits
 from distil.structure.outliers import odd_lines
@@ -19,6 +22,12 @@ from distil.words import focus_hits
 
 _WINDOWS = 5
 _WINDOW = 800  # characters
+
+
+class Failure(Enum):
+    NONE = auto()
+    REPORTED = auto()  # somewhere in the result, as a server's log may report one and go on
+    CERTAIN = auto()  # by the harness's word, or by how the result ends
 
 
 class Hints(NamedTuple):
@@ -32,6 +41,9 @@ class Hints(NamedTuple):
     open_lines: Sequence[int] = ()  # counted from 0; so do the functions that hold these
     asked: Asked = Asked()
     is_file: bool = False  # the agent reads it as a file, and may go on to edit it
+    holds_file: bool = False  # it is a file, or a command has printed one somewhere in it
+    failure: Failure = Failure.NONE
+    is_build: bool = False  # the command was run for its effect, and not for what it prints
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,9 @@ class Passage:
     def hits(self) -> list[int]:
         """The places that the focus, or the conversation, is about. The best come first."""
         return focus_hits(self.text, self.hints.focus) + asked_hits(self.text, self.hints.asked)
+
+    def find_hits(self) -> list[int]:
+        return self.hits
 
     @cached_property
     def salient(self) -> list[int]:
@@ -79,6 +94,11 @@ class Passage:
         cut = (window.rpartition("\n")[0] for window in (text[:_WINDOW], *inner))
         return "\n".join((*filter(None, cut), text[-_WINDOW:]))
 
+    @cached_property
+    def messages(self) -> str:
+        """The sample without what its lines repeat at their start."""
+        return without_margin(self.sample)
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -92,7 +112,7 @@ class Kind:
     name: str
     suffixes: Sequence[str]
     claim: Callable[[Passage], bool]
-    plan: Callable[[Passage], Plan | None]
+    plan: Callable[[Passage], Plan | Layout | None]
     budget: int = 4000
     budget_alone: int | None = None
     stretches: Callable[[Passage], Iterable[Range]] | None = None

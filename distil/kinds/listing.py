@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
-from itertools import islice, zip_longest
+from functools import cached_property
+from itertools import islice
 
 from distil.kinds.kind import Kind, Passage, never
-from distil.kinds.plain import plan_plain
-from distil.kinds.records import plan_records
 from distil.patterns import regex
-from distil.ranges import Range, gaps, lines_of
-from distil.spans import Draft, Plan, Span, count_note, fold_rest, take
-from distil.structure.grouping import Group, PathLines
+from distil.ranges import Range, line_starts, lines_of
+from distil.selection.layout import Units
+from distil.selection.paths import Group, PathLines
+from distil.selection.sections import BODY, Sections
+from distil.spans import Draft, Span, count_note, listed
 from distil.structure.line_runs import path_runs
-from distil.view import Folded, Loss
-from distil.words import around
+from distil.view import Loss
 
 _PATH_LINE = regex(
     r"(?:[A-Za-z]:)?[\w.@+~$-]{0,200}[/\\](?:[\w.@+~$%=,#/\\()\[\]-]| (?=\w)){0,600}$"
@@ -52,7 +51,7 @@ def _long_form_stretches(passage: Passage) -> Iterator[Range]:
     return path_runs(text, passage.sample, are_long_form)
 
 
-def _plan_paths(passage: Passage) -> Plan:
+def _plan_paths(passage: Passage) -> PathLines:
     text = passage.text
     starts = array("q", [0])
     groups: list[Group] = []
@@ -66,7 +65,7 @@ def _plan_paths(passage: Passage) -> Plan:
                 groups.append(Group(folder, first, index))
             folder, first = parent, index
     groups.append(Group(folder, first, len(starts) - 1))
-    return PathLines(text, starts, groups, range(len(starts)), "path", lambda: passage.salient).plan
+    return PathLines(text, passage.find_hits, starts, groups, range(len(starts)))
 
 
 def _is_recursive(passage: Passage) -> bool:
@@ -79,75 +78,75 @@ def _is_recursive(passage: Passage) -> bool:
     return headed >= max(2, 0.9 * len(blocks))
 
 
-def _plan_recursive(passage: Passage) -> Plan:
-    """Past the budget: the top folder, the shallowest headings, then names under each in turn."""
-    text = passage.text
+class _Folders(Sections):
+    """Rows under a line that names their folder, as `ls -R` prints them."""
 
-    @cache
-    def survey() -> tuple[list[Range], list[Range]]:
-        headings = [heading.span() for heading in _FOLDER_HEADING.finditer(text)]
-        headings.sort(key=lambda heading: text.count("/", *heading))
-        return headings, [around(text, hit) for hit in passage.hits]
+    is_list = True
 
-    def ranked() -> Iterator[Range]:
-        headings, hits = survey()
-        yield from hits
-        yield from islice(lines_of(text, 0, text.find("\n\n") + 1), _MOST_TOP_NAMES)
-        yield from headings
-        blocks = [
-            lines_of(text, end, text.find("\n\n", end - 1) + 1 or None) for _, end in headings
+    @cached_property
+    def units(self) -> Units:
+        lines = self.text.removesuffix("\n").split("\n")
+        return Units([*line_starts(lines[:-1]), len(self.text)], lines)
+
+    @cached_property
+    def depths(self) -> list[int]:
+        return [
+            min(BODY - 1, line.count("/") + 1) if _FOLDER_HEADING.match(line + "\n") else BODY
+            for line in self.units.messages
         ]
-        for turn in zip_longest(*blocks):
-            yield from filter(None, turn)
 
-    def note(start: int, end: int) -> str:
-        lines = text[start:end].split("\n")
-        return count_note(sum(bool(line) and not line.endswith(":") for line in lines), "path")
+    def owners(self, index: int) -> Iterator[int]:
+        """A heading has its folder's whole path."""
+        return islice(super().owners(index), 1)
 
-    def draft(allowance: int) -> Draft:
-        if allowance >= len(text):
-            return Draft()
-        return Draft(fold_rest(text, take(ranked(), allowance), note))
+    def landmarks(self) -> Iterable[int]:
+        top = next(filter(None, map(list, self.groups())))
+        return [*top[:_MOST_TOP_NAMES], *super().landmarks()]
 
-    return Plan(Draft, draft)
+    def note(self, first: int, last: int) -> str:
+        lines = self.units.messages[first:last]
+        count = count_note(sum(bool(line) and not line.endswith(":") for line in lines), "path")
+        return listed(count, (name.rstrip(":") for name in self.names(first, last)))
 
 
-def _plan_long_form(passage: Passage) -> Plan:
+class _LongForm(_Folders):
     """Mode, links and owners, and the date, show only where they differ from the line above."""
-    text = passage.text
 
-    @cache
-    def each_mode_and_owner() -> list[int]:
+    def landmarks(self) -> Iterable[int]:
         firsts: dict[tuple[str, ...], int] = {}
-        for row in _LONG_FORM.finditer(text):
-            mode, _, *owners = row[1].split()
-            firsts.setdefault((mode, *owners), row.start())
-        return list(firsts.values())
+        for index, row in enumerate(map(_LONG_FORM.match, self.units.messages)):
+            mode, _, *owners = row[1].split() if row else ("", "")
+            firsts.setdefault((mode, *owners), index)
+        return [*firsts.values(), *Sections.landmarks(self)]
 
-    is_recursive = ":\ntotal " in text
-    plain = plan_records(passage) if is_recursive else plan_plain(passage, each_mode_and_owner)
+    def cost(self, index: int) -> int:
+        return super().cost(index) // 2  # Most of each line repeats.
 
-    def draft(allowance: int) -> Draft:
-        # About two thirds of each line repeats.
-        folds = plain.within(allowance * 2).spans
-        spans = [
-            fold._replace(why=Folded(count_note(text.count("\n", *fold[:2]), "line")))
-            for fold in folds
-        ]
-        for low, high in gaps((fold[:2] for fold in folds), 0, len(text)):
-            above = ("", "")
-            for start, end in lines_of(text, low, high):
-                if row := _LONG_FORM.match(text, start, end):
-                    owner, date = " ".join(row[1].split()), " ".join(row[3].split())
-                    cells = (owner * (owner != above[0]), row[2], date * (date != above[1]))
-                    spans.append(Span(start, row.end(), " ".join(filter(None, cells)) + " "))
-                    above = owner, date
-                else:
-                    above = ("", "")
-        spans.sort(key=lambda span: span[:2])
+    def note(self, first: int, last: int) -> str:
+        names = (name.rstrip(":") for name in self.names(first, last))
+        return listed(count_note(last - first, "line"), names)
+
+    def respelled(self, shown: Iterable[int]) -> Draft:
+        (starts, lines), spans = self.units, []
+        above, last = ["", "", ""], -1
+        for index in shown:
+            if row := _LONG_FORM.match(lines[index]):
+                mode, links, *owners = row[1].split()
+                own = [f"{mode} {links}", " ".join(owners), " ".join(row[3].split())]
+                is_next = index == last + 1
+                mode, owner, date = ("" if is_next and a == b else a for a, b in zip(own, above))
+                brief = " ".join(filter(None, (mode, owner, row[2], date))) + " "
+                spans.append(Span(starts[index], starts[index] + row.end(), brief))
+                above, last = own, index
         return Draft(spans, (Loss("mode, owner and date shown where they change"),))
 
-    return Plan(lambda: draft(len(text)), draft)
+
+def _plan_recursive(passage: Passage) -> Sections:
+    return _Folders(passage.text, passage.find_hits)
+
+
+def _plan_long_form(passage: Passage) -> Sections:
+    return _LongForm(passage.text, passage.find_hits)
 
 
 RECURSIVE = Kind("listing", (), _is_recursive, _plan_recursive, budget=1000, budget_alone=4000)

@@ -11,9 +11,10 @@ from distil.code.parsing import Parsing
 from distil.errors import LimitError
 from distil.kinds.code import focus_of
 from distil.kinds.kind import Kind, Passage
-from distil.kinds.records import plan_records
 from distil.patterns import regex
 from distil.ranges import Range, line_at
+from distil.selection.outline import Outline
+from distil.selection.selector import Selector
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, count_note, even_share
 from distil.structure import json_source
 from distil.view import Folded
@@ -48,7 +49,7 @@ def _plan(passage: Passage) -> Plan | None:
     ]
     frame = len(text) - sum(end - start for start, end in (*sources, *others))
 
-    as_records = plan_records(passage)
+    as_records = Selector([Outline(text, passage.find_hits)], has_failed=False).plan_of(0)
     skeleton = cache(lambda: _skeleton(passage, by_cell))
 
     def draft(allowance: int) -> Draft:

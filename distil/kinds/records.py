@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache
 
 from distil.kinds.kind import Kind, Passage
-from distil.spans import Draft, Plan
-from distil.structure.records import Records
+from distil.selection.outline import Outline
 from distil.structure.tree import Tree, indent_of, levels_of, opening_word, split
 
 _SUFFIXES = (
@@ -39,18 +37,8 @@ def _is_path(head: str) -> bool:
     return " " not in head and ("/" in head or "." in head or head[0] == "[")
 
 
-def plan_records(passage: Passage) -> Plan:
-    text = passage.text
-
-    @cache
-    def records() -> Records:
-        nodes = split(text)
-        return Records(text, Tree(nodes, levels_of(nodes)), passage.hits)
-
-    def draft(allowance: int) -> Draft:
-        return Draft(records().select(allowance, {}).spans(text) if allowance < len(text) else ())
-
-    return Plan(Draft, draft)
+def _plan(passage: Passage) -> Outline:
+    return Outline(passage.text, passage.find_hits)
 
 
-RECORDS = Kind("records", _SUFFIXES.split(), _claim, plan_records, budget=2000, budget_alone=4000)
+RECORDS = Kind("records", _SUFFIXES.split(), _claim, _plan, budget=2000, budget_alone=4000)

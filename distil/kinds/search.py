@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice, takewhile
 
+from distil.code.languages import language_of_path
+from distil.definitions import is_definition
 from distil.kinds.kind import Kind, Passage, never
 from distil.patterns import regex
 from distil.ranges import Range, line_at, lines_of
-from distil.spans import Plan
-from distil.structure.grouping import Group, PathLines
+from distil.selection.paths import Group, PathLines
+from distil.spans import listed
 from distil.structure.line_runs import path_runs
+from distil.view import Loss
 from distil.words import file_name
 
 _REVISION = r"(?:[A-Za-z]:(?=[\\/])|[\w/~^.@{}-]{1,64}:(?=[\w./-]{1,300}\.\w+[:=-]\d))?"
@@ -22,9 +26,16 @@ _CONTEXT = regex(r"-\d+-|=\d+=|-(?![\w.-]{0,80}[./]\w+:)")
 _FINDING = regex(
     r"^[\w./\\-]{1,300}\.\w+:\d+(?::\d+)?: (?:error|warning|note|[A-Z]{1,4}\d)", re.MULTILINE
 )
-_SORT = regex(r":\d+: ([A-Z]{1,4}\d+|(?:fatal )?[a-z]+: \S{0,30})")
-_MOST_TELLING = 20
-_DIAGNOSTIC = regex(r":\d+(?::\d+)?: (?:fatal )?(?:error|warning|note|in [\w<]+$|\w+Error$)")
+_HIT = regex(r":(?:(\d{1,9}):)?(.*)")  # after its path
+# The matches have line numbers of their own, which a marker's must not be taken for.
+_OWN_NUMBERS = Loss("A-B count this output's lines")
+_CONTEXT_LINES = 6
+_FEW_FILES = 8
+_MOST_DEFINITIONS = 20
+_MOST_READ = 5000  # lines, among which definitions are looked for
+_DIAGNOSTIC = regex(
+    r":\d+(?::\d+)?: (?:fatal )?(?:error|warning|note|[A-Z]{1,4}\d+:? [A-Z]|in [\w<]+$|\w+Error$)"
+)
 
 
 def _match_path(text: str, start: int, end: int) -> str | None:
@@ -66,25 +77,71 @@ def _hits(lines: list[str]) -> list[bool]:
     return hits
 
 
-def _plan_matches(passage: Passage) -> Plan:
-    return _plan(passage.text, "match", lambda: passage.salient)
+class _Matches(PathLines):
+    noun = "match"
+
+    def _is_match(self, index: int) -> bool:
+        return self.counted[index + 1] > self.counted[index]
+
+    def owners(self, index: int) -> Iterable[int]:
+        """A match and the few lines around it, each of which would else need a marker."""
+        _, top, bottom = self.group_of(index)
+        reach = _CONTEXT_LINES if len(self.finest) <= _FEW_FILES else 1
+        for lines in (range(index - 1, top - 1, -1), range(index + 1, bottom)):
+            yield from takewhile(self._is_context, lines[:reach])
+
+    def _is_context(self, index: int) -> bool:
+        return not self._is_match(index) and self.units.messages[index] != "--"
+
+    def landmarks(self) -> Iterator[int]:
+        """The first match in each source file, and then definitions."""
+        sources = [group for group in self.finest if language_of_path(group.prefix)]
+        for _, first, last in sources:
+            yield from islice(filter(self._is_match, range(first, last)), 1)
+        hits = (_HIT.match(message) for message in self.units.messages[:_MOST_READ])
+        defining = (index for index, hit in enumerate(hits) if hit and is_definition(hit[2]))
+        yield from islice(defining, _MOST_DEFINITIONS)
+
+    def groups(self) -> Iterable[Iterable[int]]:
+        """Source files come first, and in each file the matches before their context."""
+        files = sorted(self.finest, key=lambda group: language_of_path(group.prefix) is None)
+        lines = (range(first, last) for _, first, last in files)
+        return (chain(filter(self._is_match, own), own) for own in lines)
+
+    def note_under(self, heading: str, first: int, last: int) -> str:
+        """With the file's own numbers for the lines, or under a folder with the files' names."""
+        if heading != self.group_of(first).prefix:
+            lines = range(first, min(last, first + _MOST_READ))
+            names = (self.group_of(index).prefix[len(heading) :] for index in lines)
+            return listed(self.note(first, last), filter(None, dict.fromkeys(names)))
+        hits = map(_HIT.match, self.units.messages[first:last])
+        numbers = [int(hit[1]) for hit in hits if hit and hit[1]]
+        low, high = min(numbers, default=0), max(numbers, default=0)
+        place = f" at lines {low}-{high}" if low < high else f" at line {low}" if numbers else ""
+        return self.note(first, last) + place
+
+    def remarks(self) -> Iterable[Loss]:
+        return [_OWN_NUMBERS]
 
 
-def _plan_findings(passage: Passage) -> Plan:
-    return _plan(passage.text, "finding", lambda: passage.hits + _telling(passage.text))
+class _Findings(_Matches):
+    quotes = False
+    noun = "finding"
+
+    def landmarks(self) -> Iterator[int]:
+        return iter(())
 
 
-def _telling(text: str) -> list[int]:
-    """One finding of each sort, the rarest first, and then errors."""
-    places: dict[str, list[int]] = {}
-    for found in _SORT.finditer(text):
-        places.setdefault(found[1], []).append(found.start())
-    sorts = sorted(places.items(), key=lambda sort: ("error" not in sort[0], len(sort[1])))
-    errors = [place for sort, found in sorts if "error" in sort for place in found]
-    return [found[0] for _, found in sorts[:_MOST_TELLING]] + errors[:_MOST_TELLING]
+def _plan_matches(passage: Passage) -> PathLines:
+    return _plan(passage, _Matches)
 
 
-def _plan(text: str, noun: str, foremost: Callable[[], list[int]]) -> Plan:
+def _plan_findings(passage: Passage) -> PathLines:
+    return _plan(passage, _Findings)
+
+
+def _plan(passage: Passage, layout: type[PathLines]) -> PathLines:
+    text = passage.text
     starts, counted = array("q", [0]), array("q", [0])
     groups: list[Group] = []
     path, first = "", 0
@@ -110,7 +167,7 @@ def _plan(text: str, noun: str, foremost: Callable[[], list[int]]) -> Plan:
                 path, first = found, begin
         counted.append(counted[-1] + is_match)
     groups.append(Group(path, first, len(starts) - 1))
-    return PathLines(text, starts, groups, counted, noun, foremost).plan
+    return layout(text, passage.find_hits, starts, groups, counted)
 
 
 def _stretches(passage: Passage) -> Iterator[Range]:
@@ -120,7 +177,7 @@ def _stretches(passage: Passage) -> Iterator[Range]:
 def _findings(passage: Passage) -> Iterator[Range]:
     """Only where they are nearly all of it. With source quoted between them, they are a log."""
     text, sample = passage.text, passage.sample
-    least = max(5, 0.8 * sample.count("\n"))
+    least = max(5, 0.7 * sample.count("\n"))
     is_list = sample.count(": ") > least and len(_FINDING.findall(sample)) > least
     if is_list and not passage.hints.is_file:
         found = [line.span() for line in _FINDING.finditer(text)]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from distil.kinds.kind import Kind, Passage
 from distil.patterns import regex
-from distil.spans import Draft, Plan, Span
-from distil.structure.records import Records
+from distil.selection.outline import Outline
+from distil.spans import Draft, Span
 from distil.structure.tree import Tree, levels_of, split
 from distil.view import Loss
 
@@ -54,18 +55,23 @@ def _claim(passage: Passage) -> bool:
     return is_proven and len(roles) >= max(5, sample.count("\n") / 3)
 
 
-class _Snapshot:
-    def __init__(self, passage: Passage) -> None:
-        self._passage = passage
-        nodes = [line + "\n" for line in passage.text.removesuffix("\n").split("\n")]
-        nodes[-1] = nodes[-1][: None if passage.text.endswith("\n") else -1]
-        nodes = nodes if max(map(len, nodes)) < 4000 else split(passage.text)
-        self._tree = Tree(nodes, levels_of(nodes))
-        self._parsed = [_NODE.fullmatch(node) for node in nodes]
+class _Snapshot(Outline):
+    quotes = True
+
+    @cached_property
+    def tree(self) -> Tree:
+        nodes = [line + "\n" for line in self.text.removesuffix("\n").split("\n")]
+        nodes[-1] = nodes[-1][: None if self.text.endswith("\n") else -1]
+        nodes = nodes if max(map(len, nodes)) < 4000 else split(self.text)
+        return Tree(nodes, levels_of(nodes))
+
+    @cached_property
+    def _parsed(self) -> list[re.Match[str] | None]:
+        return [_NODE.fullmatch(node) for node in self.tree.nodes]
 
     @cached_property
     def _spelled(self) -> dict[int, str]:
-        tree, spelled = self._tree, {}
+        tree, spelled = self.tree, {}
         indents: dict[int, str] = {}  # what a node's children get, where it has moved or gone
         for index, node in enumerate(self._parsed):
             parent = tree.parents[index]
@@ -90,7 +96,7 @@ class _Snapshot:
         is_empty = is_plain and not name.strip("\u2022")
         if is_empty and (role not in ("image", "img") or self._in_control(index)):
             return True
-        is_leaf = self._tree.ends[index] == index + 1
+        is_leaf = self.tree.ends[index] == index + 1
         owners = (self._parsed[owner] for owner in self._owners(index))
         return (
             role in _TEXTS
@@ -100,16 +106,15 @@ class _Snapshot:
         )
 
     def _owners(self, index: int) -> list[int]:
-        parent = self._tree.parents[index]
-        return [owner for owner in (parent, self._tree.parents[parent]) if owner >= 0 <= parent]
+        parent = self.tree.parents[index]
+        return [owner for owner in (parent, self.tree.parents[parent]) if owner >= 0 <= parent]
 
     def _in_control(self, index: int) -> bool:
         return any(
             (owner := self._parsed[i]) and owner[4] in _CONTROLS for i in self._owners(index)
         )
 
-    @cached_property
-    def _favoured(self) -> list[int]:
+    def landmarks(self) -> list[int]:
         """The rarest roles first, so that one input is not lost among a hundred links."""
         roles = {
             i: n[4]
@@ -121,18 +126,14 @@ class _Snapshot:
         targets = {i - 1: i for i, n in enumerate(self._parsed) if n and n[4] == "/url"}
         return [targets.get(index, index) for index in ranked]
 
-    @cached_property
-    def _records(self) -> Records:
-        return Records(self._passage.text, self._tree, self._passage.hits)
+    def cost(self, index: int) -> int:
+        node = self._spelled.get(index, self.tree.nodes[index])
+        return len(node.lstrip()) + 2 * bool(node)
 
-    def lossless(self) -> Draft:
-        starts = self._tree.starts
-        spans = [Span(starts[i], starts[i + 1], brief) for i, brief in self._spelled.items()]
+    def respelled(self, shown: Iterable[int]) -> Draft:
+        starts, spelled = self.tree.starts, self._spelled
+        spans = [Span(starts[i], starts[i + 1], spelled[i]) for i in shown if i in spelled]
         return Draft(spans, (_REDUNDANT,))
-
-    def within(self, allowance: int) -> Draft:
-        chosen = self._records.select(allowance, self._spelled, self._favoured)
-        return Draft(chosen.spans(self._passage.text), (_REDUNDANT,))
 
 
 def _has_words(text: str, words: str) -> bool:
@@ -149,9 +150,8 @@ def _briefly(node: re.Match[str]) -> str:
     return f"{opening}{_USUAL[role].sub('', rest) if role in _USUAL else rest}\n"
 
 
-def _plan(passage: Passage) -> Plan:
-    snapshot = _Snapshot(passage)
-    return Plan(snapshot.lossless, snapshot.within)
+def _plan(passage: Passage) -> Outline:
+    return _Snapshot(passage.text, passage.find_hits)
 
 
 SNAPSHOT = Kind("snapshot", (), _claim, _plan, budget=3500, budget_alone=8000)

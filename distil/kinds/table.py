@@ -109,7 +109,10 @@ def _plan_boxed(passage: Passage) -> Plan | None:
     has_bars = sum(map(sample.count, "|\u2502\u2503")) > sample.count("\n") / 2
     reader = partial(_split, fields=lambda line: _BAR.split(line.strip("|\u2502\u2503 ")))
     is_one = has_bars and not _has_headings(passage.text)
-    return _plan(passage, reader, _width(reader, sample, _ALL_BUT_ENDS)) if is_one else None
+    width = _width(reader, sample, _ALL_BUT_ENDS) if is_one else 0
+    # With one bar and no rule, it is output under a name, as in `api-1 | listening`.
+    has_rule = any(len(line) > 3 and _RULE.fullmatch(line) for line in sample.split("\n", 4)[:4])
+    return _plan(passage, reader, width) if width > 2 or has_rule else None
 
 
 def _plan_aligned(passage: Passage) -> Plan | None:

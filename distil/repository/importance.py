@@ -6,7 +6,9 @@ import math
 import re
 from collections import Counter
 
+from distil.definitions import is_definition
 from distil.patterns import regex
+from distil.ranges import line_at
 from distil.words import focus_terms, looks_like_code, positions, shared_start, stem
 
 _IMPORT = regex(
@@ -17,9 +19,6 @@ _MODULE = regex(r"\w[\w./:-]*")
 _SEPARATORS = regex(r"[./:]+")
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib")
 _LONGEST_NAME = 5  # parts of a module's name that are compared
-_KEYWORDS = "def|class|function|func|fn|struct|interface|type|const"
-_DEFINING = regex(rf"\b(?:{_KEYWORDS}) [\w$]*$")
-_DEFINITION = regex(rf"\b(?:{_KEYWORDS}) \w|\) ?\n?\{{")
 _TEST = regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|examples?)/|[._](?:test|spec)\.|(?:^|/)test_", re.I
 )
@@ -43,7 +42,7 @@ class Importance:
         share = 0.25 if _TEST.search(path) else 1
         self._matches[path] = [share * _match(term, path, code) for term in self._terms]
         # A file that only passes names on is imported often, but has little to show.
-        weight = 0 if not code else 1 if _DEFINITION.search(code) else 0.02
+        weight = 0 if not code else 1 if _has_definitions(code) else 0.02
         self._weights[path] = weight * share
         if code:
             name = _module_name(path)
@@ -81,11 +80,16 @@ class Importance:
         return ""
 
 
+def _has_definitions(code: str) -> bool:
+    return ") {" in code or any(map(is_definition, code.split("\n")))
+
+
 def _match(term: str, path: str, code: str) -> float:
     """A term counts most in the path and where it is defined, then where it is used."""
     uses = positions(code, term, 100)
-    heads = (code[max(0, at - 60) : at].rpartition("\n")[2] for at in uses)
-    defined = any(_DEFINING.search(head) for head in heads)
+    # The name that a line defines comes before any bracket.
+    lines = ((code[slice(*line_at(code, at))], at - line_at(code, at)[0]) for at in uses)
+    defined = any(is_definition(line) and "(" not in line[:column] for line, column in lines)
     return 1.5 * bool(positions(path, term, 1)) + 1.5 * defined + 2 * len(uses) / (len(uses) + 10)
 
 

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from distil.patterns import regex
-from distil.words import is_filler, lowered
+from distil.words import UNSPACED, is_filler, lowered, pairs_of
 
-_WORD = regex(r"[\u3040-\u30ff\u3400-\u9fff]+|[^\W\u3040-\u9fff](?:[\w.@:/-]*\w)?")
+_WORD = regex(rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:(?:[^\W{UNSPACED}]|[.@:/-])*[^\W{UNSPACED}])?")
 _SPECIFIC = regex(r"[_\d.]|.[A-Z]")  # as no word of an ordinary sentence is
 _LONGEST_QUESTION = 600  # characters; of a longer message, only the specific words count
 _MOST_TERMS = 24  # from each speaker
@@ -39,8 +39,8 @@ def _first_terms(words: str, *, specific: bool) -> list[str]:
 def _terms(words: str, *, specific: bool) -> Iterator[str]:
     found = dict.fromkeys(_WORD.findall(words[:4000]))
     for word in found:
-        if "\u3040" <= word[0] <= "\u9fff":  # a script with no spaces
-            yield from (word[at : at + 2] for at in range(len(word) - 1))
+        if pairs := pairs_of(word):
+            yield from pairs
         elif len(word) > 2 and (_SPECIFIC.search(word) if specific else not is_filler(word)):
             yield lowered(word)
 

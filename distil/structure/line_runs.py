@@ -16,6 +16,7 @@ _PATH_FIRST = regex(
     r"(?![/*#]{2}|/\*)[^\s(=]{0,400}(?:[/\\]|\w[:-]\d|\.\w+:)|[-dl][-r][-w]|[^\n=(]{1,200}\.\w+:\d"
 )
 _SHORTEST_RUN = 4  # lines of search results or paths that count as a command's own output
+_MOST_RUNS = 12
 _LONGEST_MIXTURE = 100_000  # characters; a longer text is judged by a sample
 
 
@@ -38,7 +39,8 @@ def path_runs(text: str, sample: str, belong: Callable[[list[str]], list[bool]])
         return
     if len(sample) < len(text):
         marks = belong(text.removesuffix("\n").split("\n"))
-    for belongs, group in groupby(zip(lines_of(text), marks), key=lambda line: line[1]):
-        run = [line for line, _ in group]
-        if belongs and len(run) >= _SHORTEST_RUN:
-            yield run[0][0], run[-1][1]
+    groups = groupby(zip(lines_of(text), marks), key=lambda line: line[1])
+    runs = [[line for line, _ in group] for belongs, group in groups if belongs]
+    spans = [(run[0][0], run[-1][1]) for run in runs if len(run) >= _SHORTEST_RUN]
+    # So many are not several commands' output, but parts of one report.
+    yield from spans if len(spans) <= _MOST_RUNS else ()

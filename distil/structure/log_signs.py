@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from distil.patterns import regex
-from distil.structure.stream import JOB_AND_STEP, TIMESTAMP, shapes_of
 
+TIMESTAMP = (
+    r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+    r"(?:Z|[+-]\d\d:?\d\d)?\]? ?"
+)
 _OPENING_SIGN = regex(
     rf"\n(?:{TIMESTAMP}|\W{{0,4}}(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|PASS|FAIL|RUN|npm )"
     r"|make(?:\[\d+\])?: |ok [\d ]|not ok|Traceback \(most|E {3}|(?:error|warning)(?:\[\w+\])?: "
@@ -22,7 +24,6 @@ _INNER_SIGNS = (
     ),
     regex(r" (?:PASSED|FAILED|\.\.\. ok(?=\n)|(?:INFO|DEBUG|WARN|ERROR) ).*"),
 )
-_STAMPED = regex(rf"^\ufeff?(?:{JOB_AND_STEP})?{TIMESTAMP}(?<= )", re.MULTILINE)
 _LOGGED = regex(
     r"\n(?:\[?(?:INFO|WARN(?:ING)?|ERROR|DEBUG)[\]: ] ?[^=]|\[?[\d:T /-]{8,19}:\d\d"
     r"|E   |\+ [a-z]|npm )"
@@ -30,9 +31,14 @@ _LOGGED = regex(
 _FAILURES = (
     regex(
         r"\n(?:--- FAIL|FAIL(?:ED)?\s|make.{0,5}: \*\*\*|Traceback \(most|\[ERROR\]|panic: "
-        r"|error[:\[]|Caused by: )"
+        r"|error[:\[]|Caused by: |E {3,}\S|(?:##\[error\])?Process completed with exit code [1-9])"
     ),
     regex(r": (?:fatal error:|error(?:(?<=[\d)]: error)| TS\d))"),
+)
+_NUMBER = regex(r"\d[\da-f]*")
+_FAILED_END = regex(
+    r"(?:[= ]*(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)\b|FAIL(?:ED)?\b"
+    r"|\w*make.{0,5}: \*\*\*|(?:[\w.]*Error|[\w.]+Exception|error|fatal|panic): \S.*[^,;{]$)"
 )
 _REPORT_MARK = regex(r"\n(?:E   |Traceback \(most recent call last|=====|FAIL|error[:\[ ])")
 
@@ -52,22 +58,16 @@ def has_logged_lines(sample: str) -> bool:
     return len(_LOGGED.findall(sample)) >= max(4, sample.count("\n") / 12)
 
 
-def is_stamped(sample: str) -> bool:
-    return sample.count(":") > sample.count("\n") and len(_STAMPED.findall(sample)) > max(
-        2, sample.count("\n") / 2
-    )
-
-
 def is_surely_log(sample: str) -> bool:
     return _signs(sample) >= max(2, (sample.count("\n") + 1) / 4)
 
 
 def may_be_log(sample: str) -> bool:
-    """A few marks will do, or else repetition."""
+    """A few marks will do, or else lines that differ only in their numbers."""
     lines = sample.count("\n") + 1
     if _signs(sample) >= max(2, lines / 25):
         return True
-    return lines > 40 and len(set(shapes_of(sample))) < lines / 4
+    return lines > 40 and len(set(_NUMBER.sub("", sample).split("\n"))) < lines / 4
 
 
 def is_run_report(sample: str) -> bool:
@@ -76,3 +76,8 @@ def is_run_report(sample: str) -> bool:
 
 def reports_failure(text: str) -> bool:
     return any(pattern.search(text) for pattern in _FAILURES)
+
+
+def ends_in_failure(text: str) -> bool:
+    """Whether one of its last two lines is how a run that failed ends, and no line of a program."""
+    return any(map(_FAILED_END.match, text[-2000:].rstrip().split("\n")[-2:]))

@@ -8,6 +8,7 @@ import string
 from distil.patterns import regex
 from distil.ranges import Range, gaps
 from distil.spans import Draft, Span
+from distil.structure.verdicts import LONGEST_READ, verdict_of
 from distil.view import Loss
 from distil.words import shared_start
 
@@ -75,10 +76,18 @@ def _said_once(
         whole = text[start : found.end()]
         is_alone = text[start - 1 : start] not in ("/", "\\", ":", "~", ".")
         # Any other in between, however it is spelled, would be the last one named.
-        if is_alone and above and whole.startswith(above) and not other.search(text, done, start):
+        is_again = above and whole.startswith(above) and not other.search(text, done, start)
+        # An error is searched for, and quoted, as it was printed.
+        if is_alone and is_again and not _is_in_a_failure(text, start):
             spans.append(Span(start, start + len(above), "\u2026" + above[-1]))
         above, done = whole if len(whole) >= _SHORTEST else "", found.end()
     return _if_worth_it(spans, loss)
+
+
+def _is_in_a_failure(text: str, position: int) -> bool:
+    start = text.rfind("\n", max(0, position - LONGEST_READ), position) + 1
+    line = text[start : start + LONGEST_READ].partition("\n")[0]
+    return position - start < LONGEST_READ and verdict_of(line).is_failure
 
 
 def _starts_once(text: str) -> Draft:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,6 +18,7 @@ _SEPARATOR = regex(r"\s*(?:([-=*_~])\1{2,}\s*)?")
 _SECTION = regex(r"\[\[?[\w\"][^\n=]{0,200}\]\]?\s*")
 _OPENING_WORD = regex(r"\W{0,3}[^\W\d]+|\S")
 _BRANCHES = regex(r"[ |\u2502\xa0]{0,200}(?:[\u251c\u2514][\u2500\u252c]+|[|`+\\]--?) ")
+NAMING = regex(r"(?i)[\s\"'<-]*(?:name|title|id|subject)[\"']?\s*[:=>]")
 _HEAD = -1  # the level of a line that opens a block
 
 
@@ -134,9 +134,6 @@ class Tree:
             if parent >= 0 and self.depths[index] >= 0 and ends[index] > ends[parent]:
                 ends[parent] = ends[index]
         return ends
-
-    def node_at(self, position: int) -> int:
-        return min(bisect_right(self.starts, position), len(self.nodes)) - 1
 
     def size(self, index: int) -> int:
         return self.starts[self.ends[index]] - self.starts[index]

@@ -55,6 +55,7 @@ _NAMED_PATH = regex(
     re.MULTILINE,
 )
 _LINES_CUT = regex(r"(\d[\d,]{0,9}) lines (?:truncated|omitted)")
+_STATUS = regex(r"(?i)(?:return ?code|exit(?:ed with)?[ _]?code)\W{1,4}?(-?\d{1,3})\b")
 _FIRST_LINE = regex(r"(?:[Ss]howing|@@) lines (\d{1,9})-|\"startLine\": ?(\d{1,9})")
 _SENTENCE = regex(r"(?m)(?:^|(?<=\.) )[\[(]?[A-Z](?:[^.<\n]|\.(?! [A-Z]|<)){19,}\.?(?:(?<=\.)|$)")
 _NEWS = regex(r"(?i)\d|exit|edited|created|truncat|clipped|too l|fail|error")
@@ -136,6 +137,12 @@ def file_headers(text: str, start: int, end: int) -> list[tuple[int, int, str | 
 def lines_cut(notice: str) -> int | None:
     match = _LINES_CUT.search(notice)
     return int(match[1].replace(",", "")) if match else None
+
+
+def exit_status(notice: str) -> int:
+    """0 too if it gives none."""
+    match = _STATUS.search(notice)
+    return int(match[1]) if match else 0
 
 
 def named_path(notice: str) -> str | None:

@@ -14,7 +14,7 @@ from samples import command, module, output
 
 from distil.integrations.claude_code import ClaudeCode
 
-TEXT = module(40)
+TEXT = module(60)
 CAT = "Bash", {"command": "cat a.py"}
 
 
@@ -165,8 +165,8 @@ def test_blank_lines_that_were_trimmed_count(distiller, tmp_path):
 
 
 def test_a_view_in_place_of_a_preview_saves_no_more_than_the_preview(distiller, tmp_path):
-    (tmp_path / "all.txt").write_text(module(400))
-    given = event(module(400)[:30_000])
+    (tmp_path / "all.txt").write_text(module(600))
+    given = event(module(600)[:30_000])
     given["tool_response"]["persistedOutputPath"] = str(tmp_path / "all.txt")
     assert ClaudeCode(distiller).answer(given) and distiller.savings.original < 1000
 

@@ -53,7 +53,7 @@ def run(tmp_path):
         if importlib.util.find_spec(package.partition(".")[0]) is None:
             pytest.skip(f"{package} is not installed")
         program = Path(__file__).parent / "programs" / f"run_{package.rpartition('.')[2]}.py"
-        (tmp_path / "a.py").write_text(text or module(40))
+        (tmp_path / "a.py").write_text(text or module(60))
         with mock_model(lambda request: script(request, len(requests) - 1)) as (url, requests):
             done = subprocess.run(
                 [sys.executable, program, *arguments],

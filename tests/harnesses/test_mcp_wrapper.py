@@ -31,7 +31,7 @@ def handle_in(result):
 def test_the_published_filesystem_server(tmp_path):
     if not (program := shutil.which("mcp-server-filesystem")):
         pytest.skip("@modelcontextprotocol/server-filesystem is not installed")
-    (tmp_path / "a.py").write_text(module(40))
+    (tmp_path / "a.py").write_text(module(60))
     path = {"path": str(tmp_path / "a.py")}
 
     async def talk():
@@ -39,12 +39,12 @@ def test_the_published_filesystem_server(tmp_path):
             assert (await client.list_tools()).tools[-1].name == "expand"
             read = await client.call_tool("read_text_file", path)
             assert "def step_3(order, rate): ...29-35" in read.content[0].text
-            assert read.structured_content == {"content": module(40)}
+            assert read.structured_content == {"content": module(60)}
             part = await client.call_tool("expand", {"handle": handle_in(read), "lines": "29-35"})
             assert "step_3_1" in part.content[0].text
-            assert (await client.call_tool("read_text_file", path)).content[0].text == module(40)
+            assert (await client.call_tool("read_text_file", path)).content[0].text == module(60)
             bad = await client.call_tool("write_file", {**path, "content": read.content[0].text})
-            assert bad.is_error and (tmp_path / "a.py").read_text() == module(40)
+            assert bad.is_error and (tmp_path / "a.py").read_text() == module(60)
 
     asyncio.run(talk())
 

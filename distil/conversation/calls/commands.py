@@ -9,7 +9,15 @@ from typing import Callable
 from distil.conversation.calls import powershell
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
-from distil.conversation.calls.request import Action, Change, Copied, Request, Rewrite, Scripted
+from distil.conversation.calls.request import (
+    Action,
+    Change,
+    Copied,
+    Request,
+    Rewrite,
+    Scripted,
+    is_editable,
+)
 from distil.conversation.calls.shell import Command, parse
 from distil.patterns import regex
 from distil.unwrap.document import Wrapping
@@ -23,6 +31,10 @@ _SHOWERS = frozenset((*_PRINTERS, *_FILTERS))
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "Select-String", "yq")  # a pattern comes first
 _RECODERS = ("base64", "xxd", "od", "hexdump", "strings", "tr", "rev", "paste", "column", "xargs")
 _WRAPPERS = ("sh", "bash", "zsh", "ssh", "docker", "podman", "kubectl")
+_LOOKERS = (*_SEARCHERS, "ls", "find", "tree", "du", "wc", "git", "echo", "man")
+_BUILDING = regex(
+    r"(?:(?:re|xcode|ms)?build(?:_\w+)?|(?:re)?install)(?:\.sh)?|compile|package|assemble|ci|all"
+)
 _DUMP = regex(
     r"(?:\S*/)?(?:printenv.*|env(?: -\w+)*|set|export(?: -p)?|declare -[px]+"
     r"|\S+ [Ee]nv:\S*)"
@@ -40,6 +52,8 @@ _PICKS_LINES = regex(
     r"sed -n [\d,+$p; ]+p|sed -n /[^/]*/,(?:/[^/]*/|[\d+$]+)p"
     r"|tail(?: (?:-n ?|-)\d+)?|open \d*|open|goto \d+"
 )
+
+_SET_UP = regex(r"\A(?:(?:cd|set|source|export) [^\n&;]{1,400}(?:&&|;|\n)\s*){1,8}")
 
 _Namer = Callable[[str], FileName]
 
@@ -74,7 +88,36 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
         return _read(commands, request)
     # One of several commands prints a file: what the agent picked out is somewhere in the text.
     ranged = any(_picks_from_file(stages[0]) for stages in pipelines)
-    return request._replace(ranged=ranged, first_line=None if ranged else 1)
+    return request._replace(
+        ranged=ranged,
+        first_line=None if ranged else 1,
+        quotes_file=any(map(_quotes_file, pipelines)),
+        builds=any(map(_builds, pipelines[-1:])),
+    )
+
+
+def _quotes_file(stages: list[Command]) -> bool:
+    is_printed = all(stage.name in _PRINTERS for stage in stages) and not stages[-1].target
+    return is_printed and any(map(is_editable, _printed(stages[0])))
+
+
+def _builds(stages: list[Command]) -> bool:
+    """What a filter has picked out of a build is there to be read."""
+    is_unfiltered = all(stage.name in ("tee", "tail", "head", "cat") for stage in stages[1:])
+    first = stages[0]
+    words = [first.name, *first.operands[:3], *(w[2:] for w in first.words if w == "--build")]
+    if first.name in ("make", "gmake", "ninja"):
+        # A target such as `test` or `help` is run for what it prints.
+        targets = [word for word in first.operands if word.isalpha()]
+        words = targets[-1:] if targets and "-C" not in first.words else ["all"]
+    elif first.name in (*_SHOWERS, *_LOOKERS):
+        words = []
+    is_rehearsal = not {"-n", "--dry-run", "--list", "--help"}.isdisjoint(first.words)
+    return is_unfiltered and not is_rehearsal and any(map(_BUILDING.fullmatch, words))
+
+
+def without_set_up(command: str) -> str:
+    return _SET_UP.sub("", command.strip())
 
 
 def _with_inner(commands: list[Command]) -> Iterator[Command]:

@@ -52,6 +52,12 @@ class Change(NamedTuple):
     edit: Edit | None = None  # None if it cannot be followed
 
 
+def is_editable(path: str) -> bool:
+    """A folder seldom has a suffix, and a log is output."""
+    stem, _, suffix = file_name(path).rpartition(".")
+    return bool(stem) and suffix.isalnum() and not suffix.isdigit() and suffix != "log"
+
+
 class Request(NamedTuple):
     action: Action = Action.OTHER
     identity: str = ""  # equal for a repeated call
@@ -68,17 +74,17 @@ class Request(NamedTuple):
     line_count: int | None = None  # that a range asks for
     wrapping: Wrapping = Wrapping.ANY
     ranged: bool = False  # the agent chose which lines it wants
+    quotes_file: bool = False  # one of several commands prints a file as it is
+    builds: bool = False  # it is run for its effect, and not for what it prints
     writes: bool = False
     edits_by_line: bool = False
 
     @property
     def shows_file(self) -> bool:
-        """A folder, which an editor's `view` lists too, seldom has a suffix. Logs are output."""
+        """An editor's `view` lists folders too."""
         if self.action is Action.EDIT or self.ranged:
             return True
-        stem, _, suffix = file_name(self.path).rpartition(".")
-        is_source = suffix.isalnum() and not suffix.isdigit() and suffix != "log"
-        return self.action is Action.READ and (self.path is None or (bool(stem) and is_source))
+        return self.action is Action.READ and (self.path is None or is_editable(self.path))
 
     @property
     def shows_credentials(self) -> bool:

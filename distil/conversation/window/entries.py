@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 from distil import markers
 from distil.conversation.arrival import Arrival
+from distil.conversation.calls.commands import without_set_up
 from distil.conversation.calls.request import Action
 from distil.conversation.events import Matter, Other
 from distil.conversation.providers.fields import as_json, field
@@ -15,16 +16,15 @@ from distil.conversation.sending import Sent
 from distil.conversation.window.sizes import media_type, spelled
 from distil.patterns import regex
 from distil.spans import count_note
-from distil.structure import verdicts
+from distil.structure.verdicts import Verdict, verdict_of
 from distil.unwrap.document import Original, Wrapping
+from distil.unwrap.notices import exit_status
 
 Keep = Callable[[Original], str]  # stores a text, and gives its handle
 
 SHORTEST_FOLDED = 200  # characters
 _LONGEST_LINE = 160
 _ENDING_LINES = 8
-_STATUS = regex(r"(?i)(?:return|exit)[ _]?code\W{1,4}([1-9]\d{0,2})\b")
-_SET_UP = regex(r"\A(?:(?:cd|set|source|export) [^\n&;]{1,400}(?:&&|;|\n)\s*){1,8}")
 _SHOWS_TEXT = regex(
     r"(?:git (?:log|show|diff|grep|blame)|grep|rg|cat|head|sed|ls|find)\b[^&;\n]*\Z"
 )
@@ -47,38 +47,27 @@ def stored(text: str, keep: Keep) -> str:
     return entry(keep(Original(text, wrapping=Wrapping.NONE)), _lines(text))
 
 
-def without_set_up(command: str) -> str:
-    return _SET_UP.sub("", command.strip())
-
-
 def ending(arrival: Arrival) -> str:
     """How a command ended, in its own words where it has a verdict."""
     if (arrival.request.action is not Action.SHELL or arrival.shows_file) and not arrival.failed:
         return ""
     last = [line.strip() for line in arrival.rows[-_ENDING_LINES:] if line and line.strip()]
     last = [] if _SHOWS_TEXT.match(without_set_up(arrival.request.command)) else last
-    verdict = max(reversed(last), key=_weight, default="")
-    if (
-        _weight(verdict) >= verdicts.FAILURE
-        and len(verdict := verdict.strip("= ")) <= _LONGEST_LINE
-    ):
-        return verdict
+    line = max(reversed(last), key=verdict_of, default="")
+    if verdict_of(line) >= Verdict.ERROR and len(line := line.strip("= ")) <= _LONGEST_LINE:
+        return line
     raw = arrival.document.raw
-    status = _STATUS.search(raw, 0, 200) or _STATUS.search(raw, max(0, len(raw) - 200))
-    return f"exit {status[1]}" if status else "failed" * arrival.failed
+    status = exit_status(raw[:200]) or exit_status(raw[-200:])
+    return f"exit {status}" if status else "failed" * arrival.failed
 
 
 def has_passed(arrival: Arrival) -> bool:
-    return not arrival.failed and _weight(ending(arrival)) == verdicts.GOOD_SUMMARY
+    return not arrival.failed and verdict_of(ending(arrival)) is Verdict.GOOD_SUMMARY
 
 
 def has_failed(arrival: Arrival) -> bool:
     words = ending(arrival)
-    return arrival.failed or (bool(words) and _weight(words) != verdicts.GOOD_SUMMARY)
-
-
-def _weight(line: str) -> float:
-    return verdicts.weight_of(line[: verdicts.LONGEST_READ])
+    return arrival.failed or (bool(words) and verdict_of(words) is not Verdict.GOOD_SUMMARY)
 
 
 def one_line(sent: Sent, keep: Keep) -> str:

@@ -10,6 +10,7 @@ from distil import markers
 from distil.conversation.events import Said
 from distil.conversation.sending import Sent
 from distil.conversation.window.steps import Item, Step
+from distil.definitions import is_definition
 from distil.markers import Address
 from distil.patterns import regex
 from distil.structure.verdicts import is_verdict
@@ -21,12 +22,7 @@ _LONGEST_LANDMARK = 160  # characters
 _FADING = 0.93  # of a name's heat, at each step
 _HOTTEST, _USERS_HEAT = 2.0, 0.5
 _SMALL_CALL = 200  # tokens
-_DEFINITION = regex(
-    r"\s*(?:(?:export|pub\S*|default|static|async|abstract|final|public|private|protected) )*"
-    r"(?:(?:def|class|function|func|fn|fun|impl|struct|enum|trait|interface|type|module)\b[ <]"
-    r"|(?:public|private|protected) [^=;]*\()|#{1,4} [A-Z]|[A-Z_]{3,60} ?[:=]"
-    r"|[A-Za-z_][\w:<>*& ]{2,120}\([^;]*$"
-)
+_HEADING_OR_CONSTANT = regex(r"#{1,4} [A-Z]|[A-Z_]{3,60} ?[:=]")
 _WORD = regex(r"\w{5,80}")
 _CAMEL = regex(r"[a-z][A-Z]")
 
@@ -35,6 +31,10 @@ class _Line(NamedTuple):
     part: int
     number: int
     text: str
+
+
+def _is_landmark(line: str) -> bool:
+    return is_definition(line) or _HEADING_OR_CONSTANT.match(line) is not None
 
 
 def _names(text: str) -> list[str]:
@@ -67,7 +67,7 @@ class Outliner:
             index
             for index, (_, _, text) in enumerate(lines)
             if len(text) <= _LONGEST_LANDMARK
-            and (_DEFINITION.match(text) or (is_output and is_verdict(text)))
+            and (_is_landmark(text) or (is_output and is_verdict(text)))
         ]
         chosen = {
             *_that_fit(self._warm_blocks(lines, landmarks), lines, _FOR_BLOCKS * size),

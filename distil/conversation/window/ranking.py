@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from distil.conversation.calls.request import Action, Request
-from distil.conversation.context import is_anchor
+from distil.conversation.copies import is_anchor
 from distil.conversation.decide import is_instructions
 from distil.conversation.sending import Sent
 from distil.conversation.window.entries import has_failed, has_passed

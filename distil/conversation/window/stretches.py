@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from distil import markers
+from distil.conversation.calls.commands import without_set_up
 from distil.conversation.calls.request import Action, Copied, Request, Scripted
 from distil.conversation.events import Call, Matter, Other, Result, Said
 from distil.conversation.sending import Sent
@@ -116,9 +117,7 @@ def _index_of(step: Sequence[Item]) -> Index:
     answers = {item.sent.arrival.call.number: item.sent for item in step if item.sent}
     for asked in filter(None, (item.asked for item in step)):
         request, sent = asked.request, answers.get(asked.number)
-        command = _short(
-            entries.without_set_up(request.command) or _called(asked.tool, request.texts)
-        )
+        command = _short(without_set_up(request.command) or _called(asked.tool, request.texts))
         if request.action in (Action.READ, Action.EDIT) and sent and _was_refused(sent):
             index.commands.append((_short(" ".join([asked.tool, request.path or ""])), "failed"))
         elif request.action is Action.READ:

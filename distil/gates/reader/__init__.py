@@ -8,16 +8,20 @@ from __future__ import annotations
 import json
 import posixpath
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Optional
 
-from distil.gates.reader.actions import Action, action_of
+from distil.gates.reader.actions import Action, Wrote, action_of
 from distil.gates.reader.files import Files
 from distil.gates.reader.lines import Line, Marker, Page, numbered_as, page_of
 from distil.gates.transcript import Call, Compaction, Result, leaves, steps_of
 
 _PLAIN = re.compile(r"as (?:shown earlier|you wrote|your edit left it)(?: at (\d+)(?:-\d+)?)?")
-_CALLS_AGO = re.compile(r"as (?:in (.+), |(you wrote) )?(\d+) calls? ago")
+_NUMBERED = re.compile(r"as (?:you wrote )?in ([^`\s]+):(\d+)(?:-(\d+))?")
+_NAMED = re.compile(
+    r"as (?P<written>you wrote )?in (?:`(?P<command>.+)`|the (?P<tool>\S*) (?:result|call))"
+)
 _FAILED = re.compile(
     r"\W*(?:error\b|(?:tool call )?failed\b|tool_use_error|no replacement was)", re.IGNORECASE
 )
@@ -62,7 +66,8 @@ class _Reader:
         self._role_of = role_of
         self.calls: dict[int, Call] = {}
         self._files = Files()
-        self._results: dict[int, _Source] = {}  # by the number of the call
+        self._results: dict[int, _Source] = {}  # what showed, by the number of the call
+        self._numbered: dict[str, dict[int, str]] = {}  # by a file's name, as last shown or written
         self._latest: dict[str, _Source] = {}  # by the call itself
 
     def read(self, result: Result) -> Reading:
@@ -79,14 +84,23 @@ class _Reader:
         failed = result.failed or _FAILED.match(result.text) is not None
         for file, change in () if failed else action.changes:
             self._files.change(file or path, change)
+            if isinstance(change, Wrote):
+                written = change.text.replace("\r\n", "\n").split("\n")
+                name = posixpath.basename(file or path or "").lower()
+                self._numbered[name] = dict(enumerate(written, 1))
         is_file = bool(path) and page.is_numbered and not (failed and len(page.items) < 4)
         copy = self._files.copy_of(path) if path and is_file else {}
         doubts = self._files.doubts_about(path) if path and is_file else {}
         current = self._files.current_in(path) if path and is_file else set()
         had = []
         references = list(self._resolve(page, call, copy, had))
-        self._results[call.number] = self._latest[_identity(call)] = had
+        self._latest[_identity(call)] = had
+        self._results[call.number] = [i if isinstance(i, Line) else None for i in page.items]
         if path and is_file:
+            numbered = self._numbered.setdefault(posixpath.basename(path).lower(), {})
+            for line in filter(None, had):
+                if line.number and not (line.may_be_notice and line.number in numbered):
+                    numbered[line.number] = line.text
             self._files.learn(
                 path, [*filter(None, had)], end=page.last_number if action.whole else None
             )
@@ -118,6 +132,11 @@ class _Reader:
                 opens = not any(isinstance(i, Marker) or i.number for i in page.items[:index])
                 skips = first != (item.start if opens else expected or first)
                 expected = first + item.count
+            elif numbered := _NUMBERED.fullmatch(item.note):
+                last_shown = self._numbered.get(posixpath.basename(numbered[1]).lower(), {})
+                numbers = range(int(numbered[2]), int(numbered[3] or numbered[2]) + 1)
+                is_known = all(number in last_shown for number in numbers)
+                lines = [last_shown[number] for number in numbers] if is_known else None
             else:
                 above = had[-1] if had and isinstance(page.items[index - 1], Line) else None
                 above = above and numbered_as(above, item.start - 1)
@@ -134,14 +153,22 @@ class _Reader:
             return [self._latest.get(_identity(call), [])]
         if note == "as you wrote in this call":
             return _written_in(call)
-        named = _CALLS_AGO.fullmatch(note)
-        earlier = self.calls.get(call.number - int(named[3])) if named else None
-        if not (named and earlier):
-            return []
-        if named[2]:
-            return _written_in(earlier)
-        is_named_right = posixpath.basename(named[1] or "") in _identity(earlier)
-        return [self._results.get(earlier.number, [])] if is_named_right else []
+        named = _NAMED.fullmatch(note)
+        earlier = [each for each in reversed(self.calls.values()) if each.number < call.number]
+        sources: list[_Source] = []
+        for each in (each for each in earlier if named and _is_called(each, named)):
+            written = named is not None and named["written"]
+            sources += _written_in(each) if written else [self._results.get(each.number, [])]
+        return sources
+
+
+def _is_called(call: Call, named: re.Match[str]) -> bool:
+    if named["command"] is None:
+        return re.sub(r"[^\w.-]", "", call.tool)[:60] == named["tool"]
+    pattern = ".*".join(map(re.escape, named["command"].split("\u2026")))
+    texts = [text for _, text in leaves(call.arguments)]
+    spelled = [*texts, " ".join(texts), shlex.join(texts)]
+    return any(re.search(pattern, text) for text in spelled)
 
 
 def _identity(call: Call) -> str:

@@ -1,0 +1,1 @@
+"""The one selector, which chooses the lines that show, and the layouts that it chooses from."""

@@ -1,0 +1,118 @@
+"""What must show of a failure, and what explains it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from distil.patterns import regex
+from distil.selection.layout import Layout
+from distil.structure.verdicts import SUCCESS_WORDS, Verdict, says_success
+from distil.words import indent
+
+ENDING_LINES = 3
+_MOST_OF_A_FAMILY = 2000  # characters of errors that differ only in a name
+_DETAILS = regex(r"[^\s/\\]{0,200}[/\\]\S*|\b[\w-]{1,100}\.\w{1,5}(?=[:(]\d)|[\da-f]{8,}|\d+")
+_LIBRARY_FRAME = regex(
+    r"\s*(?:(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules"
+    r"|node:internal|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/|\(node:[\w/]+:\d)"
+    r"|at (?:java|jdk|sun|org\.junit)\.)"
+)
+_WORD = regex(r"\w")
+_LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
+_BELOW_AN_ERROR, _ABOVE_AN_ERROR, _ABOVE_THE_END = 40, 10, 40  # lines
+_LONGEST_STACK = 300
+
+
+def ending(layout: Layout) -> list[int]:
+    """The last lines that have words, the very last first."""
+    messages = layout.units.messages
+    filled = (index for index in range(len(messages) - 1, -1, -1) if _WORD.search(messages[index]))
+    return list(islice(filled, ENDING_LINES))
+
+
+def message_of(error: str) -> str:
+    """Two errors are the same if they differ only in numbers, ids and paths."""
+    return _DETAILS.sub("", error).strip()
+
+
+def place_in(line: str) -> str | None:
+    """The line itself, if it names a place in a file."""
+    return line if _LOCATION.search(line) else None
+
+
+def distinct_errors(layout: Layout, met: set[str]) -> list[int]:
+    """One line for each error that is not in `met`. Each family has one before any has two."""
+    shapes, messages = layout.shapes, layout.units.messages
+    failures = [(index, said) for index, said in shapes.verdicts.items() if said.is_failure]
+    # Of an error, the first is the cause. Of a summary or an exit status, the last one holds.
+    ordered = [index for index, said in reversed(failures) if said is not Verdict.ERROR]
+    ordered += [index for index, said in failures if said is Verdict.ERROR]
+    lines_met: set[str] = set()
+    in_family: Counter[int] = Counter()
+    ranked = []
+    for index in ordered:
+        family = shapes.families[index]
+        if in_family[family] >= _MOST_OF_A_FAMILY or messages[index] in lines_met:
+            continue
+        lines_met.add(messages[index])
+        if (message := message_of(messages[index])) not in met:
+            met.add(message)
+            ranked.append((in_family[family], index))
+            in_family[family] += len(messages[index])
+    return [index for _, index in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def in_passed_steps(layout: Layout) -> set[int]:
+    """The errors after which the next word on how things went is good."""
+    messages, found = layout.units.messages, set()
+    successes = layout.shapes.lines_of(layout.shapes.having(SUCCESS_WORDS))
+    verdicts = {i: Verdict.GOOD_SUMMARY for i in successes if says_success(messages[i])}
+    verdicts.update(layout.shapes.verdicts)
+    has_passed = False
+    for index in sorted(verdicts, reverse=True):
+        if verdicts[index] > Verdict.ERROR:
+            has_passed = verdicts[index] is Verdict.GOOD_SUMMARY
+        elif has_passed:
+            found.add(index)
+    return found
+
+
+def explanation(layout: Layout, index: int, *, is_end: bool) -> Iterator[tuple[int, float]]:
+    """The lines around a failure, each with how much it is likely to explain, from 0 to 1.
+
+    An error is explained by what follows it, and the end by what led up to it.
+    """
+    messages, shapes = layout.units.messages, layout.shapes
+    reaches = {-1: _ABOVE_THE_END} if is_end else {1: _BELOW_AN_ERROR, -1: _ABOVE_AN_ERROR}
+    for step, reach in reaches.items():
+        share = 0.7
+        for near in islice(_neighbours(messages, index, step), reach):
+            is_verdict = shapes.verdicts.get(near, Verdict.NONE) >= Verdict.ERROR
+            if is_verdict and is_end:
+                continue
+            # Another error has an explanation of its own.
+            if is_verdict or shapes.of[near] in shapes.passing:
+                break
+            line = messages[near]
+            yield near, share * (1.4 if _LOCATION.search(line) else 1)
+            is_inside = len(line) - len(line.lstrip(" \t>")) > indent(messages[index])
+            share *= 0.95 if is_inside or is_end else 0.85
+
+
+def _neighbours(messages: list[str], index: int, step: int) -> Iterator[int]:
+    """The lines in one direction, less blank ones and the stack frames of libraries."""
+    stop = min(len(messages), max(-1, index + step * _LONGEST_STACK))
+    for near in range(index + step, stop, step):
+        if messages[near].strip() and not is_in_a_library(messages, near):
+            yield near
+
+
+def is_in_a_library(messages: list[str], index: int) -> bool:
+    # Python prints a frame's source, and carets, under it.
+    for frame in (index - 1, index - 2):
+        is_frame = frame >= 0 and messages[frame].lstrip().startswith('File "')
+        if is_frame and indent(messages[index]) > indent(messages[frame]):
+            return _LIBRARY_FRAME.match(messages[frame]) is not None
+    return _LIBRARY_FRAME.match(messages[index]) is not None

@@ -1,0 +1,87 @@
+"""The lines of a run's output that nobody reads: passing tests, progress, and exact repeats."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, islice
+from operator import eq
+
+from distil.patterns import regex
+from distil.selection.shapes import RECURRING, Shapes
+from distil.structure.verdicts import is_passing
+
+_SET_UP = regex(
+    r"\s*(?:platform \w+ -- |(?:cachedir|rootdir|configfile|plugins|asyncio|benchmark|testpaths"
+    r"|metadata|timeout(?: \w+)?): |hypothesis profile |=== (?:RUN|PAUSE|CONT) |\[ RUN )"
+)
+_SKIPPED = regex(r"\b(?:SKIP(?:PED)?|XFAIL)\b|\.\.\. ?(?:skipped|ignored)|# skip|^\s*\u25cb")
+# These may stand for any number of tests.
+_DOTS = regex(r"^\s*(?:(?:\S+ )?[.sx]+ *(?:\[.*)?|PASS)$")
+# A tool says what it is doing, or how far it has come.
+_PROGRESS = regex(
+    r"[\W\d]{0,24}(?:[A-Za-z][a-z]{1,14}ing|Downloaded|Requirement already satisfied:|Get:\d+)"
+    r" (?!.*;$)"
+)
+_PERCENTAGE = regex(r"\d%")
+
+
+def passes_and_set_up(messages: list[str], shapes: Shapes) -> list[int]:
+    set_up = (shape for shape in shapes.counts if _SET_UP.match(messages[shape]))
+    return shapes.lines_of([*shapes.passing, *set_up])
+
+
+def is_progress(line: str) -> bool:
+    return _PROGRESS.match(line) is not None
+
+
+def progress(messages: list[str], shapes: Shapes, *, is_build: bool) -> Iterator[int]:
+    """The lines of families that only report progress. In a build, every family does."""
+    for family, lines in shapes.members.items():
+        if len(lines) >= RECURRING and (is_build or _reports_progress(messages, family, lines)):
+            yield from lines[1:]
+
+
+def _reports_progress(messages: list[str], family: int, lines: list[int]) -> bool:
+    """Lines that differ only in their numbers may be measurements, which are read."""
+    if not is_progress(messages[family]):
+        return False
+    words = zip(*(messages[index].split() for index in lines[: 2 * RECURRING]))
+    varying = (column[0] for column in words if len(set(column)) > 1)
+    has_names = any(word.strip("(['\"./")[:1].isalpha() and "=" not in word for word in varying)
+    return has_names or _PERCENTAGE.search(messages[family]) is not None
+
+
+def doubles(messages: list[str]) -> Iterator[int]:
+    """The lines that are the same as the one above."""
+    return compress(count(1), map(eq, islice(messages, 1, None), messages))
+
+
+def repeats(messages: list[str]) -> Iterator[int]:
+    """The lines that the text has had before, letter for letter, and has again and again."""
+    counts = Counter(messages)
+    met: set[str] = set()
+    for index, message in enumerate(messages):
+        if message in met:
+            yield index
+        elif counts[message] > 2:
+            met.add(message)
+
+
+def tally_of_passes(lines: Iterable[str]) -> str | None:
+    """Such as `22 ok, 3 skipped`, if these lines are all passes or set-up."""
+    passes, skips, has_dots, has_set_up = 0, 0, False, False
+    for line in filter(str.strip, lines):
+        if _SET_UP.match(line):
+            has_set_up = True
+        elif not is_passing(line):
+            return None
+        elif _DOTS.search(line):
+            has_dots = True
+        elif _SKIPPED.search(line):
+            skips += 1
+        else:
+            passes += 1
+    said = ["no failures"] if has_dots else [f"{passes} ok"] if passes else []
+    said += [f"{skips} skipped"] if skips else []
+    return ", ".join(said) or ("set-up" if has_set_up else None)
