@@ -182,3 +182,25 @@ def test_a_page_has_its_characters_and_not_their_entities(distiller):
 def test_a_file_that_is_printed_among_other_output_keeps_its_spelling(command):
     file = json.dumps({"scripts": {name: f"node {name}.js" for name in NAMES}}, indent=2)
     assert file in view_of(command, "".join(f"{name}.js\n" for name in NAMES) + file + "\n")
+
+
+def test_a_word_after_a_path_makes_no_listing(distiller):
+    text = "".join(
+        f"out/order-{n}.xml {'is late' if n == 70 else 'validates'}\n" for n in range(900)
+    )
+    digest = checked(distiller, text)
+    assert digest.kind != "listing" and "order-70.xml is late" in digest.text
+
+
+def test_each_trace_of_a_servers_log_keeps_the_programs_own_frame():
+    def trace(function):
+        frames = '  File "/env/site-packages/web/run.py", line 3, in run\n    return app()\n' * 5
+        return (
+            f'Traceback (most recent call last):\n{frames}  File "app.py", line 9, in {function}\n'
+        )
+
+    served = "".join(f"GET /item/{n} 200 {n * 7 % 90}\n" for n in range(500))
+    view = view_of(
+        "./serve", served.join(["", trace("price"), trace("export"), trace("login"), ""])
+    )
+    assert shows(view, "in price\nin export\nin login") and view.count("GET") < 60

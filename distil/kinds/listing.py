@@ -22,6 +22,7 @@ from distil.view import Loss
 _PATH_LINE = regex(
     r"(?:[A-Za-z]:)?[\w.@+~$-]{0,200}[/\\](?:[\w.@+~$%=,#/\\()\[\]-]| (?=\w)){0,600}$"
 )
+_WORD_AFTER_A_FILE = regex(r"\.[A-Za-z]\w{0,4} [^./]*$")
 _MOST_TOP_NAMES = 60
 _FOLDER_HEADING = regex(r"^(?:\.|[\w.~@+-]{0,200}/.{0,600}):\n", re.MULTILINE)
 _LONG_FORM = regex(
@@ -31,9 +32,14 @@ _LONG_FORM = regex(
 )
 
 
+def _is_a_path(line: str) -> bool:
+    has_words = " " in line and (line.count(" ") > 3 or _WORD_AFTER_A_FILE.search(line))
+    return not has_words and _PATH_LINE.match(line) is not None
+
+
 def _path_stretches(passage: Passage) -> Iterator[Range]:
     def are_paths(lines: list[str]) -> list[bool]:
-        return [_PATH_LINE.match(line) is not None and line.count(" ") < 4 for line in lines]
+        return list(map(_is_a_path, lines))
 
     return iter(()) if passage.hints.is_file else path_runs(passage.text, passage.sample, are_paths)
 

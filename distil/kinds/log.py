@@ -13,6 +13,7 @@ from distil.selection.routine import is_progress
 from distil.selection.shapes import Shapes
 from distil.selection.times import CLOCK
 from distil.structure.log_signs import (
+    FAILURE_WORDS,
     ends_in_failure,
     has_logged_lines,
     is_run_report,
@@ -31,9 +32,11 @@ def failure_in(passage: Passage, *, is_last: bool) -> Failure:
     if passage.hints.holds_file or declared_language(passage):
         return Failure.NONE
     text = passage.text
-    if is_last and ends_in_failure(without_margin(text[-_SHORT:])):
+    if is_last and ends_in_failure(text):
         return Failure.CERTAIN
     if len(text) > _SHORT and _is_stamped(passage):  # It is a log in any case.
+        return Failure.NONE
+    if not any(map(text.__contains__, FAILURE_WORDS)):
         return Failure.NONE
     text = without_margin(text) if len(text) > _SHORT else text
     is_reported = reports_failure(text) and "\n```" not in text and not PROSE.claim(passage)
@@ -52,7 +55,7 @@ def _is_failed_run(passage: Passage) -> bool:
 
 
 def _is_log(passage: Passage) -> bool:
-    sample = passage.messages
+    sample = passage.messages if len(passage.text) > _SHORT else passage.sample
     if is_run_report(sample) or has_logged_lines(sample):
         return True
     lines = sample.split("\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from distil.ranges import Range, gaps, join
 from distil.selection.output import Output
@@ -17,6 +18,7 @@ class Drawn(Output):
         super().__init__(text)
         self._plan = plan
 
+    @cached_property
     def routine(self) -> set[int]:
         return set()
 

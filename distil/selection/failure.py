@@ -8,12 +8,14 @@ from itertools import islice
 
 from distil.patterns import regex
 from distil.selection.layout import Layout
-from distil.structure.verdicts import SUCCESS_WORDS, Verdict, says_success
+from distil.structure.verdicts import SUCCESS_WORDS, Verdict, is_passing, says_success
 from distil.words import indent
 
-ENDING_LINES = 3
+_ENDING_LINES = 3
+_MOST_ENDING_UNITS = 8  # A long line is several units.
 _MOST_OF_A_FAMILY = 2000  # characters of errors that differ only in a name
-_DETAILS = regex(r"[^\s/\\]{0,200}[/\\]\S*|\b[\w-]{1,100}\.\w{1,5}(?=[:(]\d)|[\da-f]{8,}|\d+")
+_NUMBER = regex(r"[\da-f]{8,}|\d+")
+_PLACE = regex(r"\.\w{1,5}[:(]\d")
 _LIBRARY_FRAME = regex(
     r"\s*(?:(?:at |File \"|from |\d+: |[./]).*(?:site-packages|dist-packages|node_modules"
     r"|node:internal|/lib/python\d|<frozen |/rustc/|/\.cargo/|/gems/|/go/src/|\(node:[\w/]+:\d)"
@@ -22,24 +24,33 @@ _LIBRARY_FRAME = regex(
 _WORD = regex(r"\w")
 _LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _BELOW_AN_ERROR, _ABOVE_AN_ERROR, _ABOVE_THE_END = 40, 10, 40  # lines
+_USUAL = 20  # lines of a family, of which only the nearest few explain anything
+_MOST_USUAL = 4
 _LONGEST_STACK = 300
 
 
 def ending(layout: Layout) -> list[int]:
     """The last lines that have words, the very last first."""
-    messages = layout.units.messages
-    filled = (index for index in range(len(messages) - 1, -1, -1) if _WORD.search(messages[index]))
-    return list(islice(filled, ENDING_LINES))
+    messages, found, lines = layout.units.messages, [], 0
+    for index in range(len(messages) - 1, -1, -1):
+        if lines == _ENDING_LINES or len(found) == _MOST_ENDING_UNITS:
+            break
+        if _WORD.search(messages[index]):
+            found.append(index)
+            lines += layout.opens_line(index)
+    return found
 
 
 def message_of(error: str) -> str:
     """Two errors are the same if they differ only in numbers, ids and paths."""
-    return _DETAILS.sub("", error).strip()
+    words = (word for word in error.split() if "/" not in word and "\\" not in word)
+    return _NUMBER.sub("", " ".join(word for word in words if not _PLACE.search(word)))
 
 
-def place_in(line: str) -> str | None:
-    """The line itself, if it names a place in a file."""
-    return line if _LOCATION.search(line) else None
+def place_below(messages: list[str], index: int) -> int | None:
+    """The next line of the program's own, if it names a place in a file."""
+    below = next(_neighbours(messages, index, 1), None)
+    return below if below is not None and _LOCATION.search(messages[below]) else None
 
 
 def distinct_errors(layout: Layout, met: set[str]) -> list[int]:
@@ -86,18 +97,22 @@ def explanation(layout: Layout, index: int, *, is_end: bool) -> Iterator[tuple[i
     """
     messages, shapes = layout.units.messages, layout.shapes
     reaches = {-1: _ABOVE_THE_END} if is_end else {1: _BELOW_AN_ERROR, -1: _ABOVE_AN_ERROR}
+    width = indent(messages[index])
+    most_usual = _MOST_USUAL if is_end or shapes.verdicts[index].is_failure else 0
     for step, reach in reaches.items():
-        share = 0.7
+        share, usual = 0.7, 0
         for near in islice(_neighbours(messages, index, step), reach):
-            is_verdict = shapes.verdicts.get(near, Verdict.NONE) >= Verdict.ERROR
-            if is_verdict and is_end:
+            line, said = messages[near], shapes.verdicts.get(near, Verdict.NONE)
+            is_inside = len(line) - len(line.lstrip(" \t>")) > width
+            is_usual = not is_inside and len(shapes.members[shapes.families[near]]) > _USUAL
+            usual += is_usual
+            if (is_usual and usual > most_usual) or (is_end and said >= Verdict.ERROR):
+                share *= 0.85 if is_usual else 1
                 continue
             # Another error has an explanation of its own.
-            if is_verdict or shapes.of[near] in shapes.passing:
+            if said >= Verdict.ERROR or is_passing(line):
                 break
-            line = messages[near]
             yield near, share * (1.4 if _LOCATION.search(line) else 1)
-            is_inside = len(line) - len(line.lstrip(" \t>")) > indent(messages[index])
             share *= 0.95 if is_inside or is_end else 0.85
 
 

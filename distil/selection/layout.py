@@ -82,6 +82,7 @@ class Layout:
         """The units that stand out by something other than their words."""
         return ()
 
+    @cached_property
     def routine(self) -> set[int]:
         """The units that nobody reads, which fold even where there is room for them."""
         return set()

@@ -16,18 +16,18 @@ _TIME_FIELD = rf" {{0,16}}\ufeff?{TIMESTAMP}"
 # A level is a part of the message, however many lines have it.
 _NO_LEVEL = rf"(?![ \[]{{0,16}}{LEVEL}[\]: \t|])"
 # A name that varies from line to line is known by what ends it.
-_NAME_FIELDS = (
-    rf"{_NO_LEVEL} {{0,16}}[^\s|]{{1,80}} {{1,40}}\|(?: |(?=\n))",
-    rf"{_NO_LEVEL}[^\t\n]{{1,200}}\t",
-    rf"{_NO_LEVEL} {{0,16}}\[[^\]\n]{{1,120}}\](?: |(?=\n))",
-)
+_NAME_FIELDS = {
+    "|": rf"{_NO_LEVEL} {{0,16}}[^\s|]{{1,80}} {{1,40}}\|(?: |(?=\n))",
+    "\t": rf"{_NO_LEVEL}[^\t\n]{{1,200}}\t",
+    "]": rf"{_NO_LEVEL} {{0,16}}\[[^\]\n]{{1,120}}\](?: |(?=\n))",
+}
 # Any other field must be the same on nearly every line, but for its numbers.
 _SAME_FIELD = regex(
     r" {0,16}(?:[^\w\s]{0,2}[A-Z]?\d[^\sA-Za-z,]{0,30}|[>|\u2502]"
     r"|\S{1,80}(?: \S{1,80}\[\d+\])?[:>|]) "
 )
 _NUMBER = regex(r"\d+")
-_SAMPLED_LINES = 48
+_SAMPLED_LINES = 32
 _FEWEST_LINES = 4
 _MANY = 0.3  # of the lines; a text may be the output of several programs
 _NEARLY_ALL = 0.8
@@ -48,7 +48,7 @@ class Margin(NamedTuple):
         if not self.fields:
             return text.split("\n")
         pattern = "\n" + "".join(f"(?:{field}|)" for field in self.fields)
-        return re.split(pattern, "\n" + text)[1:]
+        return re.split(pattern, "\n" + text, flags=re.ASCII)[1:]
 
 
 @lru_cache(maxsize=2)  # Several kinds ask in turn.
@@ -63,14 +63,19 @@ def _margin_of(sample: tuple[str, ...]) -> Margin:
 
 
 def margin_of(text: str) -> Margin:
-    return _margin_of(_sample_of(text))
+    sample = _sample_of(text)
+    return _margin_of(sample) if len(sample) >= _FEWEST_LINES else Margin()
 
 
 def _sample_of(text: str) -> tuple[str, ...]:
-    places = (len(text) * step // _SAMPLED_LINES for step in range(_SAMPLED_LINES))
-    starts = dict.fromkeys(text.rfind("\n", max(0, at - 5000), at) + 1 for at in places)
-    lines = (text[start : start + 300].partition("\n")[0] for start in starts)
-    return tuple(line + "\n" for line in lines if line.strip())
+    """The starts of lines from all over the text."""
+    lines, step = [], len(text) // _SAMPLED_LINES
+    start = 0
+    while start < len(text) and len(lines) < 2 * _SAMPLED_LINES:
+        line = text[start : start + 240].partition("\n")[0]
+        lines += [line + "\n"] if line.strip() else []
+        start = text.find("\n", start + step * bool(line)) + 1 or len(text)
+    return tuple(lines)
 
 
 def without_margin(text: str) -> str:
@@ -85,13 +90,17 @@ def without_margin(text: str) -> str:
 def _first_fields(lines: list[str]) -> Iterator[str]:
     """Patterns for a field that enough of these lines start with."""
     many = max(_FEWEST_LINES, _MANY * len(lines))
-    if sum(map(bool, map(re.compile(_TIME_FIELD).match, lines))) >= many:
+    joined = "".join(lines)
+    has_colons = joined.count(":") >= 2 * many
+    if has_colons and sum(map(bool, map(re.compile(_TIME_FIELD).match, lines))) >= many:
         yield _TIME_FIELD
-    for field in _NAME_FIELDS:
+    for field in (field for end, field in _NAME_FIELDS.items() if joined.count(end) >= many):
         found = filter(None, map(re.compile(field).match, lines))
         names = Counter(_NUMBER.sub("", name[0]) for name in found)
         if sum(count for count in names.values() if count > 2) >= many:
             yield field
+    if sum(map(bool, map(_SAME_FIELD.match, lines[-6:]))) < 2:
+        return
     same = Counter(_NUMBER.sub("0", found[0]) for found in map(_SAME_FIELD.match, lines) if found)
     for field, count in same.most_common(1):
         if count >= max(many, _NEARLY_ALL * len(lines)) and verdict_of(field) is Verdict.NONE:

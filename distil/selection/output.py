@@ -90,8 +90,9 @@ class Output(Layout):
     def owners(self, index: int) -> Iterable[int]:
         if index not in self._owners:
             owners, line = self.titles.over(index), index
+            top = max(self.titles.marked_over(index), default=0)
             for _ in range(_DEEPEST):
-                if (parent := self._parent(line)) is None:
+                if (parent := self._parent(line, top)) is None:
                     break
                 owners.append(line := parent)
                 if parent in self._owners:
@@ -100,12 +101,11 @@ class Output(Layout):
             self._owners[index] = owners
         return self._owners[index]
 
-    def _parent(self, index: int) -> int | None:
+    def _parent(self, index: int, top: int) -> int | None:
         """The line that this one is indented under, or else the first of its paragraph."""
         messages = self.units.messages
         if not self.opens_line(index):
             return self.unit_at(self.text.rfind("\n", 0, self.units.starts[index]) + 1)
-        messages, top = self.units.messages, max([0, *self.titles.marked_over(index)])
         width = indent(messages[index])
         in_paragraph = index > 0 and bool(messages[index - 1].strip())
         for above in range(
@@ -141,6 +141,7 @@ class Output(Layout):
     def _repeats(self) -> set[int]:
         return set(routine.repeats(self.units.messages))
 
+    @cached_property
     def routine(self) -> set[int]:
         messages, shapes = self.units.messages, self.shapes
         return {
@@ -166,7 +167,7 @@ class Output(Layout):
                 counts.append(f"{found} {level}")
         if lines == last - first and self.continues(first, last):
             said = f"{lines} more like this"
-        elif not counts[1:] and self._repeats.issuperset(range(first, last)):
+        elif not counts[1:] and self._are_repeats(range(first, last)):
             said = count_note(lines, "repeated line")
         elif lines < _FEWEST_DESCRIBED:
             return ", ".join(counts) if counts[1:] else ""
@@ -178,6 +179,10 @@ class Output(Layout):
         start, end = self._stamp(first), self._stamp(last - 1)
         span = times.span_between(start, end) if start and end else ""
         return f"{said}; {span}" if span else said
+
+    def _are_repeats(self, lines: range) -> bool:
+        have_old_shapes = all(self.shapes.of[index] < index for index in lines)
+        return have_old_shapes and self._repeats.issuperset(lines)
 
     @cached_property
     def _troubles(self) -> list[tuple[str, list[int]]]:
@@ -198,6 +203,7 @@ class Source(Output):
 
     quotes = True
 
+    @cached_property
     def routine(self) -> set[int]:
         return set()
 

@@ -9,7 +9,7 @@ from operator import eq
 
 from distil.patterns import regex
 from distil.selection.shapes import RECURRING, Shapes
-from distil.structure.verdicts import is_passing
+from distil.structure.verdicts import PASSING_WORDS, is_passing
 
 _SET_UP = regex(
     r"\s*(?:platform \w+ -- |(?:cachedir|rootdir|configfile|plugins|asyncio|benchmark|testpaths"
@@ -28,7 +28,8 @@ _PERCENTAGE = regex(r"\d%")
 
 def passes_and_set_up(messages: list[str], shapes: Shapes) -> list[int]:
     set_up = (shape for shape in shapes.counts if _SET_UP.match(messages[shape]))
-    return shapes.lines_of([*shapes.passing, *set_up])
+    passing = (shape for shape in shapes.having(PASSING_WORDS) if is_passing(messages[shape]))
+    return shapes.lines_of([*passing, *set_up])
 
 
 def is_progress(line: str) -> bool:
@@ -37,7 +38,8 @@ def is_progress(line: str) -> bool:
 
 def progress(messages: list[str], shapes: Shapes, *, is_build: bool) -> Iterator[int]:
     """The lines of families that only report progress. In a build, every family does."""
-    for family, lines in shapes.members.items():
+    reporting = (lines for shape, lines in shapes.counts.items() if is_progress(messages[shape]))
+    for family, lines in shapes.members.items() if is_build or sum(reporting) >= RECURRING else ():
         if len(lines) >= RECURRING and (is_build or _reports_progress(messages, family, lines)):
             yield from lines[1:]
 

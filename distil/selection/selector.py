@@ -17,7 +17,7 @@ from distil.spans import Draft, Plan
 from distil.structure.verdicts import Verdict
 
 _FOREMOST_HITS = 3  # They come even before a failure.
-_MOST_MISSES = 30  # units that do not fit, after which no smaller one is looked for
+_MOST_MISSES = 12  # units that do not fit, after which no smaller one is looked for
 _SMALLEST_FOLD = 8 * MARKER_COST  # characters of routine lines
 _SHORT_LOG = 4000  # characters; such a log loses only its routine lines
 _REPETITIVE = 0.2  # the share of a text that is like what came before it
@@ -42,7 +42,6 @@ class Selector:
         self._choices: dict[int, _Choice] = {}
         self._explains: dict[int, dict[int, int]] = {}
         self._tidy: dict[int, set[int]] = {}
-        self._routine: dict[int, set[int]] = {}
 
     def plan_of(self, number: int) -> Plan:
         within, tidy = partial(self._within, number), partial(self._tidy_draft, number)
@@ -107,17 +106,12 @@ class Selector:
         is_long_log = size > _SHORT_LOG and any(layout.is_log for layout in own)
         return size <= allowance and not (is_long_log and self.repeats)
 
-    def _routine_of(self, number: int) -> set[int]:
-        if number not in self._routine:
-            self._routine[number] = self._layouts[number].routine()
-        return self._routine[number]
-
     def _tidied(self, number: int) -> set[int]:
         """The routine units that fold: runs of them, without any that weighs for another reason."""
         if number not in self._tidy:
             layout = self._layouts[number]
-            is_long = len(layout.text) > _SMALLEST_FOLD
-            hidden = _long_runs(layout, self._routine_of(number)) if is_long else set()
+            is_long = len(layout.text) > _SMALLEST_FOLD and layout.text.count("\n") > RECURRING
+            hidden = _long_runs(layout, layout.routine) if is_long else set()
             if hidden:
                 hidden = _long_runs(layout, hidden - self._kept_in_tidying(number))
             self._tidy[number] = hidden
@@ -169,14 +163,9 @@ class Selector:
     def _ranked(self) -> list[_Unit]:
         weighed: list[tuple[float, int, int]] = []
         for number, layout in self._own.items():
-            weights, routine = Weights(layout, self._outcome), self._routine_of(number)
-            weights.weigh_asked(self._asked(number))
-            weights.weigh_ends(is_first=number == 0, is_last=number == len(self._layouts) - 1)
-            if self._outcome is Outcome.FAILED or not layout.quotes:
-                weights.weigh_verdicts()
-            if self._outcome is not Outcome.PASSED:
-                weights.weigh_news(routine)
-                weights.weigh_the_rest(routine)
+            is_first, is_last = number == 0, number == len(self._layouts) - 1
+            weights = Weights(layout, self._outcome)
+            weights.weigh(self._asked(number), is_first=is_first, is_last=is_last)
             self._explains[number] = weights.explains
             weighed += ((-weight, number, index) for index, weight in weights.of.items())
         return [*self._needed, *(_Unit(number, index) for _, number, index in sorted(weighed))]

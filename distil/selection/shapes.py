@@ -100,20 +100,14 @@ class Shapes:
         return set(map(self._firsts.__getitem__, found))
 
     @cached_property
-    def passing(self) -> set[int]:
-        """The shapes of tests that passed."""
-        found = self.having(verdicts.PASSING_WORDS)
-        return {shape for shape in found if verdicts.says_it_passed(self._lines[shape])}
-
-    @cached_property
     def verdicts(self) -> dict[int, Verdict]:
         """By line, in order, for those that state a warning or more."""
         lines = self._lines
         alarmed = self.having(verdicts.ALARM_WORDS, in_any_case=True)
         varying = {shape for shape in alarmed if verdicts.turns_on_a_number(lines[shape])}
-        by_shape = {shape: verdicts.verdict_of(lines[shape]) for shape in alarmed - self.passing}
+        by_shape = {shape: verdicts.verdict_of(lines[shape]) for shape in alarmed}
         found = {}
-        for index in self.lines_of(varying.union(filter(by_shape.get, by_shape))):
+        for index in self.lines_of(varying.union(s for s in alarmed if by_shape[s] > Verdict.NONE)):
             shape = self.of[index]
             verdict = verdicts.verdict_of(lines[index]) if shape in varying else by_shape[shape]
             if verdict > Verdict.NONE:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from distil.patterns import regex
 from distil.selection.shapes import Shapes
+from distil.structure.verdicts import is_passing
 from distil.words import indent
 
 # A line between rules, or after one; a command that is echoed; a CI service's mark for a step.
@@ -33,7 +34,8 @@ class _Series(NamedTuple):
 class Titles:
     def __init__(self, messages: list[str], shapes: Shapes) -> None:
         self._messages = messages
-        marks = {s: found for s in shapes.counts if (found := _MARKED.match(messages[s]))}
+        found = map(_MARKED.match, map(messages.__getitem__, shapes.counts))
+        marks = {shape: mark for shape, mark in zip(shapes.counts, found) if mark}
         self._marked = shapes.lines_of(marks)
         self._by_style: dict[str, list[int]] = {}  # the first to occur is the outermost
         for index in self._marked:
@@ -78,7 +80,7 @@ def _openers(messages: list[str], shapes: Shapes) -> Iterator[list[int]]:
         some = lines[:_MOST_COMPARED]
         if len({messages[index].strip() for index in some}) < max(2, 0.8 * len(some)):
             continue
-        if family in shapes.verdicts or family in shapes.passing or _are_parts(some, messages):
+        if family in shapes.verdicts or is_passing(messages[family]) or _are_parts(some, messages):
             continue
         sequels = Counter(families[index + 1] for index in some if index + 1 < count)
         if family in sequels or max(sequels.values()) < max(2, 0.7 * len(some)):

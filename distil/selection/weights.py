@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 
 from distil.selection import failure
 from distil.selection.layout import Layout
 from distil.selection.shapes import RECURRING
 from distil.structure.outliers import odd_lines, odd_rows
-from distil.structure.verdicts import Verdict
+from distil.structure.verdicts import Verdict, is_passing
 
 _ASKED = 100.0
 _END = 70.0
@@ -24,7 +24,9 @@ _QUIET_END = 4.5  # It brings the last few lines, and no more.
 _REST = 3.0
 _LEAST_IN_A_LOG = 2.5  # A log's view ends where nothing weighs more.
 _FADING = 10  # units of one class, after which the next weighs half as much
-_MOST_REPEATS = 8  # lines of one shape that may show in a log
+_MOST_REPEATS = 24  # lines of one shape that may show in a log
+_MOST_COMPARED = 200  # lines of one shape, among which other places are looked for
+_MOST_SUMMARIES = 8
 _MOST_EXPLAINED = 40  # errors
 _MOST_RANKED = 5000  # units of one class; no budget shows more
 _MOST_NEW = 400  # families of a log
@@ -49,6 +51,22 @@ class Weights:
         self._outcome = outcome
         self._least = _LEAST_IN_A_LOG if layout.is_log else 0.0
 
+    def weigh(self, asked: Sequence[int], *, is_first: bool, is_last: bool) -> None:
+        """The layout is the first or the last of its result, or neither, or both."""
+        layout, outcome = self._layout, self._outcome
+        self._raise_each(asked, _ASKED)
+        self._weigh_ends(is_first=is_first, is_last=is_last)
+        if outcome is Outcome.FAILED or not layout.quotes:
+            self._weigh_verdicts()
+        if outcome is Outcome.PASSED:
+            return
+        if outcome is Outcome.UNKNOWN:
+            self._weigh_variants()
+        # Each path, and each line that a search found, is new.
+        if not (layout.is_list and layout.quotes):
+            self._weigh_news()
+        self._weigh_the_rest()
+
     def _raise(self, index: int, weight: float) -> None:
         if weight > self.of.get(index, self._least):
             self.of[index] = weight
@@ -61,34 +79,35 @@ class Weights:
                 self._raise(near, weight / 2 / (1 + nth))
 
     def _own(self, indexes: Iterable[int]) -> list[int]:
-        """Without the stack frames of libraries."""
-        messages, is_log = self._layout.units.messages, self._layout.is_log
-        return [i for i in indexes if not (is_log and failure.is_in_a_library(messages, i))]
+        """In a log, without passing tests and the stack frames of libraries."""
+        if not self._layout.is_log:
+            return list(indexes)
+        messages = self._layout.units.messages
+        not_passing = (index for index in indexes if not is_passing(messages[index]))
+        return [index for index in not_passing if not failure.is_in_a_library(messages, index)]
 
-    def weigh_asked(self, asked: Sequence[int]) -> None:
-        self._raise_each(asked, _ASKED)
-
-    def weigh_ends(self, *, is_first: bool, is_last: bool) -> None:
+    def _weigh_ends(self, *, is_first: bool, is_last: bool) -> None:
         if is_first:
             self._raise(0, _FIRST_LINE)
         ending = failure.ending(self._layout) if is_last else []
         for distance, index in enumerate(ending):
-            self._raise(index, _END / (1 + distance) ** 2)
+            self._raise(index, _END / (1 + distance))
         # After a failed step, a CI service may go on to clean up.
-        exits = [i for i, said in self._shapes.verdicts.items() if said > Verdict.GOOD_SUMMARY]
+        verdicts = self._shapes.verdicts if self._outcome is Outcome.FAILED else {}
+        exits = [index for index, said in verdicts.items() if said > Verdict.GOOD_SUMMARY]
         for index in exits[-1:]:
             self._explain(index, _END, is_end=True)
         for index in ending[:1] if self._layout.is_log or self._outcome is Outcome.FAILED else ():
             is_failing = self._outcome is Outcome.FAILED and not exits
             self._explain(index, _END if is_failing else _QUIET_END, is_end=True)
 
-    def weigh_verdicts(self) -> None:
+    def _weigh_verdicts(self) -> None:
         """The first of each error, warning and summary, then others that have a new place."""
         layout, shapes = self._layout, self._shapes
         has_failed = self._outcome is Outcome.FAILED
         excused = failure.in_passed_steps(layout) if has_failed else set()
         summaries = [i for i, said in shapes.verdicts.items() if said is Verdict.GOOD_SUMMARY]
-        for nth, index in enumerate(reversed(summaries[-_MOST_REPEATS:])):
+        for nth, index in enumerate(reversed(summaries[-_MOST_SUMMARIES:])):
             self._raise(index, _ERROR / (1 + nth))
         others = [i for i, said in shapes.verdicts.items() if said is not Verdict.GOOD_SUMMARY]
         weights = {}
@@ -100,10 +119,11 @@ class Weights:
             weights[index] = weight * novelty * lateness * (0.2 if index in excused else 1)
             self._raise(index, weights[index])
         for index in sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_EXPLAINED]:
-            is_failure = shapes.verdicts[index].is_failure
-            if is_failure and layout.is_log:
+            if has_failed and not shapes.verdicts[index].is_failure:
+                continue
+            if layout.is_log:
                 self._explain(index, weights[index], is_end=False)
-            elif is_failure or not has_failed:
+            else:
                 self._raise_each([index], weights[index])
 
     def _novelties(self, indexes: Iterable[int]) -> Iterator[tuple[int, float]]:
@@ -111,15 +131,16 @@ class Weights:
         shapes, messages = self._shapes, self._layout.units.messages
         met: Counter[object] = Counter()
         for index in indexes:
-            # Some compilers give an error's place on the next line.
-            below = min(index + 1, len(messages) - 1)
-            place = failure.place_in(messages[below])
-            shape = shapes.of[index], shapes.of[below] if place else None
-            line = messages[index], place
-            if met[shape] < 3 * _MOST_REPEATS:
-                family = shapes.families[index]
-                met.update((shape, line, family))
-                yield index, 1 / (met[line] ** 2 * met[shape] ** 0.5 * met[family] ** 0.3)
+            if met["shape", shapes.of[index]] > _MOST_COMPARED:
+                continue
+            # A trace, and some compilers, give an error's place below it.
+            place = failure.place_below(messages, index)
+            shape = shapes.of[index], place and shapes.of[place]
+            line, family = (messages[index], place and messages[place]), shapes.families[index]
+            met.update((shape, line, family, ("shape", shapes.of[index])))
+            crowding = 0.3 if shapes.verdicts[index].is_failure else 0.7
+            if met[shape] <= _MOST_REPEATS:
+                yield index, 1 / (met[line] ** 2 * met[shape] ** 0.5 * met[family] ** crowding)
 
     def _explain(self, index: int, weight: float, *, is_end: bool) -> None:
         met: Counter[int] = Counter()
@@ -131,31 +152,36 @@ class Weights:
                 self.explains[near] = index
             self._raise(near, weight * share / met[family] ** 0.5)
 
-    def weigh_news(self, routine: set[int]) -> None:
+    def _weigh_news(self) -> None:
         """One line of each family. The more that its neighbours repeat, the odder a rare one is."""
         layout, shapes, messages = self._layout, self._shapes, self._layout.units.messages
-        families = [f for f in shapes.members if f not in routine and messages[f].strip()]
+        families = [family for family in shapes.members if messages[family].strip()]
         rare = [f for f in families if len(shapes.members[f]) < RECURRING]
         crowds = self._crowds(rare)
         # A log's conclusions come late, and a document's early.
         rare.sort(key=lambda index: (crowds[index], -index if layout.is_log else index))
-        rare = self._own(rare[:_MOST_NEW])
-        odd = [index for index in rare if crowds[index] <= _NEIGHBOURS]
         if self._outcome is Outcome.FAILED and len(rare) > _FEW_NEW_LINES:
             # The other new lines of a long run that failed are its set-up.
-            self._raise_each((index for index in odd if crowds[index] <= 2), _ODD / 4)
+            alone = takewhile(lambda index: crowds[index] <= 2, rare[:_FEW_NEW_LINES])
+            self._raise_each(self._own(alone), _ODD / 4)
             return
+        rare = self._own(rare[:_MOST_NEW])
+        odd = [index for index in rare if crowds[index] <= _NEIGHBOURS]
         self._raise_each(odd, _ODD)
         for index in rare if layout.is_log else ():
             self._raise(index, _REST * (1 + 2 * index / len(messages)))
         recurring = [f for f in families if len(shapes.members[f]) >= RECURRING]
         recurring.sort(key=lambda family: -len(shapes.members[family]))
-        for nth, family in enumerate(recurring[:_MOST_NEW]):
+        for nth, family in enumerate(self._own(recurring[:_MOST_NEW])):
             self._raise(family, max(_REST, _SAMPLE / (1 + nth / 50)))
         if self._outcome is not Outcome.FAILED:
-            variants = (i for i in odd_lines(messages) if shapes.of[i] not in shapes.passing)
-            self._raise_each(self._own(islice(variants, _FADING)), 2 * _ODD)
-            self._raise_each(chain(self._odd_values(recurring), layout.odd()), _ODD / 2)
+            self._raise_each(chain(self._odd_values(recurring), layout.odd()), _ODD / 3)
+
+    def _weigh_variants(self) -> None:
+        """Lines that differ from many others in one word."""
+        messages = self._layout.units.messages
+        not_passing = (index for index in odd_lines(messages) if not is_passing(messages[index]))
+        self._raise_each(islice(not_passing, _FADING), 2 * _ODD)
 
     def _crowds(self, rare: list[int]) -> dict[int, int]:
         """For each rare family, how many lines around its first are rare, with that one."""
@@ -170,14 +196,15 @@ class Weights:
         for family in families[:4]:
             lines = self._shapes.members[family]
             odd = odd_rows(messages[index].split() for index in lines)
-            yield from (lines[row] for row, _ in odd[:6])
+            yield from (lines[row] for row, _ in odd[:4])
 
-    def weigh_the_rest(self, routine: set[int]) -> None:
+    def _weigh_the_rest(self) -> None:
         """Landmarks, and then a unit from each group in turn."""
         for nth, index in enumerate(islice(self._layout.landmarks(), _MOST_RANKED)):
             self._raise(index, _LANDMARK / (1 + nth / 60))
         if self._layout.is_log:
             return
+        routine = self._layout.routine
         groups = ((i for i in group if i not in routine) for group in self._layout.groups())
         turns = (i for turn in zip_longest(*groups) for i in turn if i is not None)
         for nth, index in enumerate(islice(turns, 4 * _MOST_RANKED)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from distil.patterns import regex
+from distil.words import shared_start
 
 TIMESTAMP = (
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
@@ -28,6 +29,8 @@ _LOGGED = regex(
     r"\n(?:\[?(?:INFO|WARN(?:ING)?|ERROR|DEBUG)[\]: ] ?[^=]|\[?[\d:T /-]{8,19}:\d\d"
     r"|E   |\+ [a-z]|npm )"
 )
+# Each failure below has one of these, which are quick to find.
+FAILURE_WORDS = ("rror", "FAIL", "***", "Traceb", "ERROR", "panic", "Caused", "E   ", "exit code")
 _FAILURES = (
     regex(
         r"\n(?:--- FAIL|FAIL(?:ED)?\s|make.{0,5}: \*\*\*|Traceback \(most|\[ERROR\]|panic: "
@@ -80,4 +83,7 @@ def reports_failure(text: str) -> bool:
 
 def ends_in_failure(text: str) -> bool:
     """Whether one of its last two lines is how a run that failed ends, and no line of a program."""
-    return any(map(_FAILED_END.match, text[-2000:].rstrip().split("\n")[-2:]))
+    lines = text[-2000:].rstrip().split("\n")[-6:]
+    margin = shared_start(lines)
+    margin = margin[: margin.rfind(" ") + 1] if "|" in margin else ""
+    return any(_FAILED_END.match(line, len(margin)) for line in lines[-2:])

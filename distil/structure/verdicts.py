@@ -50,6 +50,7 @@ _PASSING_START = regex(
     r"|\s*(?:[\u2713\u2714\u221a\u25cb]|ok  \t|(?:\S+\.py )?[.sx]{3,} *(?:\[ *\d+%\])?$"
     r"|\S+\.py [.sx]+ +\[ *\d+%\]$)"
 )
+_PASSING_END_WORDS = ("PASSED", "SKIPPED", "XFAIL", "... ")
 _PASSING_END = regex(
     r" (?:(?:PASSED|SKIPPED|XFAIL)(?:$|\s+[\[(]| \S+::)|(?<=\.\.\. )(?:ok$|ignored$|skipped))"
 )
@@ -88,7 +89,8 @@ _ERROR = regex(
 )
 # At the start of a line, or of what follows a prefix such as `api-1 | `.
 _ERROR_SIGN = regex(
-    rf"(?:[^|\]\t]{{0,200}}[|\]\t])?\s*(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) \S)"
+    rf"(?:[^|\]\t]{{0,200}}[|\]\t])?\s*"
+    rf"(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) [A-Za-z\[])"
 )
 _TROUBLE_WORDS = (
     r"errors?|fail(?:ed|s|ure)?|denied|not found|no such|can(?:not|'t)|could not|unable to"
@@ -132,13 +134,10 @@ def turns_on_a_number(line: str) -> bool:
 
 
 def is_passing(line: str) -> bool:
-    return any(map(line.__contains__, PASSING_WORDS)) and says_it_passed(line)
-
-
-def says_it_passed(line: str) -> bool:
-    """For a line that is known to have one of the passing words."""
-    line = line[:LONGEST_READ]
-    return bool(_PASSING_START.match(line) or _PASSING_END.search(line)) and "E   " not in line
+    found = _PASSING_START.match(line, 0, LONGEST_READ) or (
+        any(map(line.__contains__, _PASSING_END_WORDS)) and _PASSING_END.search(line[:LONGEST_READ])
+    )
+    return bool(found) and "E   " not in line
 
 
 def says_success(line: str) -> bool:

@@ -117,11 +117,8 @@ def test_mini_swe_agent(run, config):
             f"```mswea_bash_command\n{command}\n```" if is_text else ("bash", {"command": command})
         )
 
-    # Dense enough for a skeleton, within the 10,000 characters that this harness lets through.
-    dense = (
-        module(40).replace("order.price * rate", "1,2,3,4").replace("order.shipping", "1")[:9000]
-    )
-    requests = run("minisweagent", script, config, text=dense.rpartition("def ")[0])
+    # This harness lets only 10,000 characters through, so its program forces a skeleton.
+    requests = run("minisweagent", script, config, text=module(25))
     assert "distil expand HANDLE" in text_of(requests[0]["system"])
 
 
