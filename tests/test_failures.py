@@ -233,3 +233,10 @@ def test_a_failed_run_that_quotes_much_source_is_no_skeleton(distiller):
     for ending in ("", "===== 60 failed in 3.10s =====\n"):
         digest = checked(distiller, text + ending)
         assert digest.kind == "log" and "AttributeError: no context" in digest.text
+
+
+def test_an_error_shows_among_hundreds_of_files():
+    def file(n):
+        return f"==> {n}.log <==\n" + "served one more\n" * 30 + "error: no disk\n" * (n == 150)
+
+    assert "error: no disk" in view_of("Exit code 1\n" + "".join(map(file, range(300))))

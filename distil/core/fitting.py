@@ -25,6 +25,8 @@ COSTLIEST_HANDLE = "0a" * 6
 _CHARS_PER_TOKEN = 8  # at most, in a view
 _CHARS_PER_TOKEN_UNCUT = 20  # at most, before lossless savings
 _CHARS_PER_TOKEN_OF_A_LOG = 3.4  # as a first guess
+_LEAST_FOR_A_PIECE = 3  # tokens
+_CHARS_PER_PIECE = 60
 _MOST_TRIES = 12
 _FOR_EXPLAINING = 0.3  # of a budget, beside a failure that has outgrown it
 
@@ -93,6 +95,8 @@ class Fitting:
         if isinstance(self._budget, Characters):
             return self._within(self._budget.allowance)
         limit, low, best = self._with_room_for_a_failure()
+        if best is None and len(self._pieces) * _LEAST_FOR_A_PIECE > limit:
+            return None
         allowance = max(low + 1, int(limit / fitting_share(self._count)) * _CHARS_PER_TOKEN)
         high = allowance + 1  # `low` is an allowance that is known to fit, and `high` one not to.
         is_a_log = self.kinds[0].name == LOG.name
@@ -124,7 +128,8 @@ class Fitting:
         """
         limit = self._limit()
         size = self._selector.failure_size if self._selector and self._is_usual else 0
-        if size < limit:
+        # A small failure surely fits, even if each piece needs a notice or a marker.
+        if not size or size + _CHARS_PER_PIECE * len(self._pieces) < limit:
             return limit, -1, None
         most = max(limit, int(CEILING * fitting_share(self._count)))
         drawing = self._within(size)

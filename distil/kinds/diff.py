@@ -28,6 +28,7 @@ _HEADER_LINE = regex(
     r"|From|GIT|literal) |[A-Z][A-Za-z-]+: |[0-9a-f]{7,40} "
 )
 _ANY_COUNTS = regex(r"[^@\n]{0,50}@@@?((?: [-+]\d+(?:,\d{1,9})?)+) @@")
+_MOST_STRETCHES = 100
 _MOST_FOREIGN = 12  # lines
 _COUNTS = regex(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _COMMIT = regex(rf"^{_GRAPH}commit \w.*\n(?:.*\w.*\n){{0,6}}[|\\/ ]*\n.*\n", re.MULTILINE)
@@ -56,23 +57,22 @@ class _File(NamedTuple):
 def _stretches(passage: Passage) -> Iterator[Range]:
     """From a file's header over its hunks, and on for as long as only headers come between."""
     text, done = passage.text, 0
-    if "@@ -" not in text:
-        return
-    while opening := _START.search(text, done):
-        start = done = end = opening.start()
-        while (found := _HUNK.search(text, max(0, done - 1))) and _is_header(
-            text[done : found.start()]
-        ):
-            done = end = _hunk_at(text, found.start() + 1).end
-        if found is None and end == start:
+    opening = _START.search(text) if "@@ -" in text else None
+    if opening and opening.start() and '"""' in text and guess(text[: opening.start()]):
+        return  # A program quotes it.
+    for _ in range(_MOST_STRETCHES if opening else 0):
+        opening = _START.search(text, done)
+        hunk = opening and _HUNK.search(text, opening.start())
+        if not (opening and hunk):
             return
-        quoted_in_a_program = start and end > start and '"""' in text[end:] and guess(text[:start])
-        if quoted_in_a_program:
-            return
+        start = end = opening.start()
+        while hunk and _is_header(text[end : hunk.start()]):
+            end = _hunk_at(text, hunk.start() + 1).end
+            hunk = _HUNK.search(text, end - 1)
         if end > start:
-            yield start, end
-        else:  # Other output follows this header, so the next to try is the one above the hunk.
-            above = _START.finditer(text, opening.end(), found.start() if found else len(text))
+            yield start, (done := end)
+        elif hunk:  # Other output follows this header, so the next to try is the last one.
+            above = _START.finditer(text, opening.end(), hunk.start())
             done = max([opening.end(), *(each.start() for each in above)])
 
 

@@ -14,6 +14,7 @@ from distil.words import indent
 _ENDING_LINES = 3
 _MOST_ENDING_UNITS = 8  # A long line is several units.
 _MOST_OF_A_FAMILY = 2000  # characters of errors that differ only in a name
+_MOST_DISTINCT = 3000  # errors; no view has room for more
 _NUMBER = regex(r"[\da-f]{8,}|\d+")
 _PLACE = regex(r"\.\w{1,5}[:(]\d")
 _LIBRARY_FRAME = regex(
@@ -64,6 +65,8 @@ def distinct_errors(layout: Layout, met: set[str]) -> list[int]:
     in_family: Counter[int] = Counter()
     ranked = []
     for index in ordered:
+        if len(met) == _MOST_DISTINCT:
+            break
         family = shapes.families[index]
         if in_family[family] >= _MOST_OF_A_FAMILY or messages[index] in lines_met:
             continue

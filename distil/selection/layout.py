@@ -29,7 +29,8 @@ class Units(NamedTuple):
 class Layout:
     """A kind overrides `units`, and whatever else it knows better. It never chooses what shows."""
 
-    quotes = False  # its lines are quoted from elsewhere, so an error among them did not happen
+    # Its lines are quoted from elsewhere. Each is new, and an error among them did not happen.
+    quotes = False
     is_list = False  # its lines are all of one sort, whatever their words
     is_build = False  # it was run for its effect
     is_log = False  # a line that is like one which shows is not worth its room
@@ -148,12 +149,14 @@ class Layout:
     def note(self, first: int, last: int) -> str:
         """What a marker says of the units that it hides."""
         count = self.line_count(first, last)
-        if count == last - first and self.continues(first, last):
+        if count == last - first and not self.quotes and self.continues(first, last):
             return f"{count} more like this"
-        names = list(self.names(first, last)) if count else []
+        names: Iterable[str] = list(self.names(first, last)) if count else []
         if count < _FEWEST_NOTED and not names:
             return ""
-        return listed(count_note(count, "line"), names or self.sorts(first, last))
+        if not (names or self.quotes):
+            names = self.sorts(first, last)
+        return listed(count_note(count, "line"), names)
 
     def continues(self, first: int, last: int) -> bool:
         """Whether all these lines are like the one above them."""

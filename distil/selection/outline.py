@@ -33,7 +33,7 @@ class Outline(Layout):
 
     def owners(self, index: int) -> Iterator[int]:
         """Its titles and its ancestors, each with the line that says which record it is."""
-        yield from self.titles.over(index)
+        yield from () if self.quotes else self.titles.over(index)
         while index >= 0:
             if index not in self._names:
                 self._names[index] = self._name_of(index)

@@ -105,12 +105,11 @@ class Output(Layout):
         """The line that this one is indented under, or else the first of its paragraph."""
         messages = self.units.messages
         if not self.opens_line(index):
-            return self.unit_at(self.text.rfind("\n", 0, self.units.starts[index]) + 1)
+            return self._line_openers[bisect_left(self._line_openers, index) - 1]
         width = indent(messages[index])
         in_paragraph = index > 0 and bool(messages[index - 1].strip())
-        for above in range(
-            index - 1, max(top, index - (_REACH if width else _LONGEST_PARAGRAPH)) - 1, -1
-        ):
+        top = max(top, index - (_REACH if width else _LONGEST_PARAGRAPH))
+        for above in range(index - 1, top - 1, -1):
             line = messages[above]
             if not line or line.isspace():
                 if in_paragraph and indent(messages[above + 1]) <= width:
@@ -119,6 +118,10 @@ class Output(Layout):
             elif width and not line[:width].isspace() and self.opens_line(above):
                 return above
         return None
+
+    @cached_property
+    def _line_openers(self) -> list[int]:
+        return list(filter(self.opens_line, range(len(self))))
 
     def record(self, index: int) -> Iterable[int]:
         """A short paragraph, or else the lines that are indented under this one."""

@@ -54,9 +54,3 @@ class Sections(Layout):
         outermost = min(map(self.depths.__getitem__, inside), default=BODY)
         named = (index for index in inside if self.depths[index] == outermost)
         return (self.units.messages[index].strip("# ")[:50] for index in named)
-
-    def continues(self, first: int, last: int) -> bool:
-        return False
-
-    def sorts(self, first: int, last: int) -> Iterator[str]:
-        return iter(())

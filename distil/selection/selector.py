@@ -39,7 +39,7 @@ class Selector:
         self._layouts = layouts
         self._own = {n: layout for n, layout in enumerate(layouts) if not isinstance(layout, Drawn)}
         self._is_known_to_fail = has_failed
-        self._choices: dict[int, _Choice] = {}
+        self._choices = {0: _Choice([set() for _ in layouts], 0, is_all=False)}  # by allowance
         self._explains: dict[int, dict[int, int]] = {}
         self._tidy: dict[int, set[int]] = {}
 
@@ -70,8 +70,7 @@ class Selector:
     @cached_property
     def _drawn_share(self) -> float:
         """Code, a diff or data that a failed command printed has room as it has length."""
-        sizes = [len(layout.text) for layout in self._layouts]
-        return 1 - sum(sizes[number] for number in self._own) / sum(sizes)
+        return 1 - self._size / sum(len(layout.text) for layout in self._layouts)
 
     def ends_within(self, allowance: int) -> bool:
         """Whether a larger allowance would show no more."""
@@ -101,10 +100,16 @@ class Selector:
         return repeated >= _REPETITIVE * size
 
     def _all_fits(self, allowance: int) -> bool:
-        own = self._own.values()
-        size = sum(len(layout.text) for layout in own)
-        is_long_log = size > _SHORT_LOG and any(layout.is_log for layout in own)
-        return size <= allowance and not (is_long_log and self.repeats)
+        return self._size <= allowance and not self._is_cut_in_any_room
+
+    @cached_property
+    def _size(self) -> int:
+        return sum(len(layout.text) for layout in self._own.values())
+
+    @cached_property
+    def _is_cut_in_any_room(self) -> bool:
+        is_log = any(layout.is_log for layout in self._own.values())
+        return is_log and self._size > _SHORT_LOG and self.repeats
 
     def _tidied(self, number: int) -> set[int]:
         """The routine units that fold: runs of them, without any that weighs for another reason."""

@@ -25,7 +25,7 @@ _REST = 3.0
 _LEAST_IN_A_LOG = 2.5  # A log's view ends where nothing weighs more.
 _FADING = 10  # units of one class, after which the next weighs half as much
 _MOST_REPEATS = 24  # lines of one shape that may show in a log
-_MOST_COMPARED = 200  # lines of one shape, among which other places are looked for
+_MOST_COMPARED = 300  # lines of one family, among which other places are looked for
 _MOST_SUMMARIES = 8
 _MOST_EXPLAINED = 40  # errors
 _MOST_RANKED = 5000  # units of one class; no budget shows more
@@ -62,8 +62,7 @@ class Weights:
             return
         if outcome is Outcome.UNKNOWN:
             self._weigh_variants()
-        # Each path, and each line that a search found, is new.
-        if not (layout.is_list and layout.quotes):
+        if not layout.quotes:
             self._weigh_news()
         self._weigh_the_rest()
 
@@ -111,7 +110,7 @@ class Weights:
             self._raise(index, _ERROR / (1 + nth))
         others = [i for i, said in shapes.verdicts.items() if said is not Verdict.GOOD_SUMMARY]
         weights = {}
-        for index, novelty in self._novelties(others):
+        for index, novelty in islice(self._novelties(others), _MOST_RANKED):
             said = shapes.verdicts[index]
             # Where a run has failed, what is far from its errors is only set-up.
             weight = _ERROR if said.is_failure else _TROUBLE / (3 if has_failed else 1)
@@ -131,13 +130,14 @@ class Weights:
         shapes, messages = self._shapes, self._layout.units.messages
         met: Counter[object] = Counter()
         for index in indexes:
-            if met["shape", shapes.of[index]] > _MOST_COMPARED:
+            family = shapes.families[index]
+            if met[family] > _MOST_COMPARED:
                 continue
             # A trace, and some compilers, give an error's place below it.
             place = failure.place_below(messages, index)
             shape = shapes.of[index], place and shapes.of[place]
-            line, family = (messages[index], place and messages[place]), shapes.families[index]
-            met.update((shape, line, family, ("shape", shapes.of[index])))
+            line = messages[index], place and messages[place]
+            met.update((shape, line, family))
             crowding = 0.3 if shapes.verdicts[index].is_failure else 0.7
             if met[shape] <= _MOST_REPEATS:
                 yield index, 1 / (met[line] ** 2 * met[shape] ** 0.5 * met[family] ** crowding)

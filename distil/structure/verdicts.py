@@ -38,7 +38,7 @@ ALARM_WORDS = (
     "err", "fail", "fatal", "panic", "exception", "traceback", "assert", "exit", " pass", "denied",
     "not ", "no such", "can't", "unable", "timed out", "killed", "abort", " fault", "expected",
     "undefined", "refused", "unavailable", "critical", "severe", "warn", "caused by", "***",
-    "multiple def", "invalid ", "deadlock", "core dump", "e   ", "! ", "ran ", " problem",
+    "multiple def", "invalid", "deadlock", "core dump", "e   ", "! ", "ran ", " problem",
     "result:", "fehler", *_FOREIGN_ERRORS, *_CROSSES,
 )  # fmt: skip
 PASSING_WORDS = "PASS ok OK SKIP XFAIL RUN CONT PAUSE .. %] \u2713 \u2714 \u221a \u25cb".split()
@@ -88,10 +88,8 @@ _ERROR = regex(
     rf"|(?:{_FOREIGN_ERROR})[:\uff1a\]]"
 )
 # At the start of a line, or of what follows a prefix such as `api-1 | `.
-_ERROR_SIGN = regex(
-    rf"(?:[^|\]\t]{{0,200}}[|\]\t])?\s*"
-    rf"(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) [A-Za-z\[])"
-)
+_ERROR_SIGN = regex(rf"\s*(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) [A-Za-z\[])")
+_END_OF_A_PREFIX = regex(r"[|\]\t]")
 _TROUBLE_WORDS = (
     r"errors?|fail(?:ed|s|ure)?|denied|not found|no such|can(?:not|'t)|could not|unable to"
     r"|timed out|abort(?:ed)?|unexpected|expected|refused|exception|assertion|unavailable|invalid"
@@ -112,7 +110,9 @@ def _verdict_of(line: str) -> Verdict:
         return Verdict.PASS
     if _SUMMARY_HINT.search(line) and _SUMMARY.search(line):
         return Verdict.BAD_SUMMARY if _SOME_FAILED.search(line) else Verdict.GOOD_SUMMARY
-    if _ERROR_SIGN.match(line) or _has(line, _ERROR_WORD, _ERROR):
+    prefix = _END_OF_A_PREFIX.search(line, 0, 200)
+    has_sign = _ERROR_SIGN.match(line) or (prefix and _ERROR_SIGN.match(line, prefix.end()))
+    if has_sign or _has(line, _ERROR_WORD, _ERROR):
         return Verdict.ERROR
     lower = line.lower()
     if "warn" in lower and _WARNING.search(line):
@@ -125,7 +125,7 @@ def _has(line: str, word: re.Pattern[str], pattern: re.Pattern[str]) -> bool:
 
 
 def verdict_of(line: str) -> Verdict:
-    return _verdict_of(line[:LONGEST_READ])
+    return _verdict_of(line[:LONGEST_READ].lstrip())
 
 
 def turns_on_a_number(line: str) -> bool:
