@@ -240,3 +240,12 @@ def test_an_error_shows_among_hundreds_of_files():
         return f"==> {n}.log <==\n" + "served one more\n" * 30 + "error: no disk\n" * (n == 150)
 
     assert "error: no disk" in view_of("Exit code 1\n" + "".join(map(file, range(300))))
+
+
+def test_one_error_shows_at_each_of_its_places():
+    chance = random.Random(0)
+    blocks = (f"error: mismatched types\n  --> src/{word}.rs:9:5\n\n" for word in WORDS)
+    view = view_of(
+        "Exit code 1\n" + "".join(x + "\n".join([*chatter(chance, 200), ""]) for x in blocks)
+    )
+    assert all(f"src/{word}.rs" in view for word in WORDS)

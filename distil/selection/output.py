@@ -149,7 +149,6 @@ class Output(Layout):
         messages, shapes = self.units.messages, self.shapes
         return {
             *routine.passes_and_set_up(messages, shapes),
-            *routine.doubles(messages),
             # What is deep in a record is read, though other records have it too.
             *(i for i in self._repeats if self.is_log or indent(messages[i]) < _DEEP),
             *routine.progress(messages, shapes, is_build=self.is_build),

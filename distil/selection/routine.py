@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, islice
-from operator import eq
 
 from distil.patterns import regex
 from distil.selection.shapes import RECURRING, Shapes
@@ -52,11 +50,6 @@ def _reports_progress(messages: list[str], family: int, lines: list[int]) -> boo
     varying = (column[0] for column in words if len(set(column)) > 1)
     has_names = any(word.strip("(['\"./")[:1].isalpha() and "=" not in word for word in varying)
     return has_names or _PERCENTAGE.search(messages[family]) is not None
-
-
-def doubles(messages: list[str]) -> Iterator[int]:
-    """The lines that are the same as the one above."""
-    return compress(count(1), map(eq, islice(messages, 1, None), messages))
 
 
 def repeats(messages: list[str]) -> Iterator[int]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from distil.patterns import regex
 from distil.selection.shapes import Shapes
@@ -24,13 +23,6 @@ _MOST_SERIES = 40
 _MOST_COMPARED = 50  # lines of a family
 
 
-class _Series(NamedTuple):
-    """Like lines that each open a stretch of the text."""
-
-    lines: list[int]
-    end: int  # of the last stretch, as far as can be told
-
-
 class Titles:
     def __init__(self, messages: list[str], shapes: Shapes) -> None:
         self._messages = messages
@@ -42,8 +34,7 @@ class Titles:
             mark = marks[shapes.of[index]]
             self._by_style.setdefault(mark[1] or mark[3], []).append(index)
         unmarked = (each for each in _openers(messages, shapes) if shapes.of[each[0]] not in marks)
-        longest = sorted(unmarked, key=len, reverse=True)[:_MOST_SERIES]
-        self._series = [_Series(lines, _end_of(lines, len(messages))) for lines in longest]
+        self._series = sorted(unmarked, key=len, reverse=True)[:_MOST_SERIES]
 
     def marked_over(self, index: int) -> list[int]:
         """The marked titles that this line stands under, the outermost first."""
@@ -57,7 +48,7 @@ class Titles:
 
     def over(self, index: int) -> list[int]:
         """With those that are known only by how they recur."""
-        series = [lines for lines, end in self._series if lines[0] <= index < end][:2]
+        series = [lines for lines in self._series if lines[0] <= index][:2]
         return [*self.marked_over(index), *(each[bisect_right(each, index) - 1] for each in series)]
 
     def names_in(self, first: int, last: int) -> Iterator[str]:
@@ -102,9 +93,3 @@ def _are_parts(lines: list[int], messages: list[str]) -> bool:
 
 def _alternate(earlier: list[int], later: list[int]) -> bool:
     return later[0] < earlier[1] and abs(len(earlier) - len(later)) <= 1 + len(earlier) / 10
-
-
-def _end_of(lines: list[int], count: int) -> int:
-    if lines[-1] - lines[0] > count / 3:
-        return count
-    return lines[-1] + 2 * max(below - above for above, below in zip(lines, lines[1:]))
