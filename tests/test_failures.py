@@ -1,11 +1,13 @@
 """A failure always shows, whatever its output looks like."""
 
+import argparse
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
-from samples import chat, checked, module, output, shell, validated, views
+from samples import chat, checked, module, output, read, shell, validated, views
 
 import distil
 from distil.gates.inputs import History
@@ -245,7 +247,66 @@ def test_an_error_shows_among_hundreds_of_files():
 def test_one_error_shows_at_each_of_its_places():
     chance = random.Random(0)
     blocks = (f"error: mismatched types\n  --> src/{word}.rs:9:5\n\n" for word in WORDS)
-    view = view_of(
-        "Exit code 1\n" + "".join(x + "\n".join([*chatter(chance, 200), ""]) for x in blocks)
-    )
+    steps = (block + "\n".join([*chatter(chance, 200), ""]) for block in blocks)
+    view = view_of("Exit code 1\n" + "".join(steps))
     assert all(f"src/{word}.rs" in view for word in WORDS)
+
+
+def test_a_program_that_quotes_a_failure_is_still_code(distiller):
+    text = f'{read(Path(argparse.__file__))}EXPECTED = """\nerror: no such option\n"""\nmain()\n'
+    assert checked(distiller, text).kind == "code"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "e: file:///app/Till.kt:10:5 Unresolved reference: kettle",
+        "ORA-00942: table or view does not exist",
+        "till.c:9:1: erro: 'kettle' n\u00e3o declarado",
+        "[10:00:00 ERR] The bank rejected the key",
+        'nginx: [emerg] unknown directive "kettle" in nginx.conf:3',
+        "E0301 10:00:00.1 1 till.go:3] secrets is forbidden",
+        "CONFLICT (content): Merge conflict in till.py",
+        "./run.sh: line 9: KETTLE: unbound variable",
+        "./till.go:3:2: declared and not used: kettle",
+        "SKIP LOCKED is not supported: ERROR 1064",
+        "PASS 2 of 3: error: relocation overflow",
+    ],
+)
+def test_an_error_in_a_rarer_spelling_shows(error):
+    chance = random.Random(error)
+    lines = ["Exit code 1", *chatter(chance, 600), error, *chatter(chance, 600)]
+    assert error in view_of("\n".join(lines))
+
+
+def test_a_rare_status_among_like_errors_shows():
+    lines = [f"ERROR upload {n} failed: HTTP {507 if n == 211 else 429}\n" for n in range(400)]
+    assert "HTTP 507" in view_of("".join(["Exit code 1\n", *lines, "gave up\n"]))
+
+
+@pytest.mark.parametrize("status", ["", "Exit code 1\n"])
+def test_the_same_error_from_another_container_shows(status):
+    lines = [f"{WORDS[n % 3]}-1  | INFO served order {n}\n" for n in range(900)]
+    lines[5::9] = ["anchor-1  | ERROR the database is away\n"] * 100
+    lines[700] = "candle-1  | ERROR the database is away\n"
+    assert lines[700] in view_of(status + "".join(lines))
+
+
+def test_an_error_between_redraws_shows():
+    states = [f"{n}%|###| {n}/100" for n in range(100)]
+    states[40] = "ERROR: the third shard is damaged"
+    rest = "\n".join(chatter(random.Random(1), 600))
+    assert states[40] in view_of("Exit code 1\n" + "\r".join(states) + f"\n{rest}\n")
+
+
+def test_a_pipe_hides_whether_a_build_passed():
+    lines = [f"> Task :{a}{b}:compile\n" for a in WORDS[:5] for b in WORDS]
+    lines[30] = "Till.kt has a kettle that nothing declares\n"
+    assert lines[30] in view_of("".join(lines), command="./gradlew build 2>&1 | head -60")
+
+
+def test_the_errors_of_a_failed_rerun_are_no_reference():
+    errors = "".join(f"./{word}.go:3:2: declared and not used: {word}\n" for word in WORDS)
+    run = shell("go build ./...", f"Exit code 1\n{errors}")
+    edit = "Edit", {"file_path": "anchor.go", "old_string": "a", "new_string": "b"}, "Done."
+    assert errors in views(run, edit, run)[-1]

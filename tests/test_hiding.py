@@ -148,7 +148,7 @@ def test_a_finding_stays_under_its_own_file_and_every_file_shows():
     assert all(f"src/{name}.js" in view for name in NAMES)
     for line in view.split("\n"):
         heading = line[4:-3] if line.startswith("src/") else heading
-        assert "warning" not in line or f"'{heading}" in line
+        assert "  warning  " not in line or f"'{heading}" in line
 
 
 def test_findings_one_a_line_keep_every_file_and_say_their_total():
@@ -223,9 +223,8 @@ def test_a_fold_of_a_log_says_what_it_hides_and_lines_keep_their_time():
         for n in range(3000)
     ]
     view = view_of("./logs", "".join(lines))
-    assert (
-        re.search(r"\(\d+ lines, \d+ ERROR; 09:\d\d-09:\d\d\)", view) and "09:09:01 ERROR" in view
-    )
+    assert re.search(r"ERROR pool is empty \d+\n.*\(\d+ more like this; 09:09-09:11\)", view)
+    assert "09:09:01 ERROR" in view and "09:12:00 INFO" in view
 
 
 def test_a_rare_number_in_an_access_log_shows():

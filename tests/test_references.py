@@ -269,3 +269,16 @@ def test_a_file_with_other_line_endings_or_a_bom_is_not_called_shown(respelled, 
     before, after = [FILE, respelled][::order]
     view = views(shell("cat a.py", before), shell("git pull", "ok"), shell("cat ./a.py", after))[-1]
     assert "(as " not in view and "rate + 102" in view
+
+
+def test_long_commands_that_differ_at_their_ends_are_told_apart():
+    def settings(space, text):
+        return shell(f"kubectl get configmap shop-settings -o yaml -n {space}", text)
+
+    steps = settings("staging", FILE), settings("live", SET_UP), settings("dev", FILE)
+    assert "staging`)" in views(*steps)[-1]
+
+
+def test_a_file_that_a_command_has_changed_is_not_named_by_its_old_numbers():
+    moved = shell("sed -i '1i import os' a.py", "")
+    assert "a.py:" not in views(read(FILE), moved, read(f"import os\n\n{FILE}", "b.py"))[-1]

@@ -28,6 +28,9 @@ SECTIONS = {
     "tox": "{0}: commands[0]> make all\nstarting the run\n{1}",
     "pylint": "************* Module {0}\n{1}",
     "terraform": "  # host.{0} will be updated\n  ~ resource {{\n{1}  }}\n\n",
+    "gradle": "> Task :{0}:test\n{1}",
+    "submodules": "Entering '{0}'\n{1}",
+    "npm": "> {0}@1.0.0 build\n{1}",
     "unknown": "Now on the host {0}\nlogin accepted\n{1}",
 }
 
@@ -85,15 +88,37 @@ WANTED = {
     "names": "".join(f"user {name} has the role admin\n" for name in NAMES * 2),
     "changes": "".join(f"\tmodified:   src/{name}{n}.py\n" for n, name in enumerate(NAMES * 2)),
     "a build's plan": BUILD,
+    "removals": "".join(f"deleting docs/{name}.pdf\n" for name in NAMES),
+    "gaps": "".join(f"Missing translation for {name}\n" for name in NAMES),
+    "a Dockerfile": "".join(f"RUN apt-get install -y lib{name}-dev\n" for name in NAMES),
+    "a column": "".join(f"{'rejected' if n % 7 < 3 else 'approved'}\n" for n in range(60)),
+    "skips": "".join(f"SKIPPED [1] test_{name}.py:2: needs {name}_url\n" for name in NAMES),
 }
 
 
 @pytest.mark.parametrize("what", WANTED)
-@pytest.mark.parametrize("command", ["./report", "make -n", "make report", "make | grep lib"])
+@pytest.mark.parametrize(
+    "command", ["./report", "make -n", "make report", "make | grep lib", "glab ci list"]
+)
 def test_like_lines_that_are_the_answer_do_not_fold(what, command):
-    assert "more like" not in view_of(command, WANTED[what]) and "...A-B" not in view_of(
-        command, WANTED[what]
-    )
+    assert view_of(command, WANTED[what]) == WANTED[what]
+
+
+def test_an_install_that_passed_keeps_what_it_says_once():
+    exports = "".join(f"  export {name.upper()}=$(kubectl get svc {name})\n" for name in NAMES)
+    text = f"NAME: shop\nSTATUS: deployed\n{exports}\nAsk for the password.\na\nb\nc\nd\n"
+    view = view_of("helm install shop ./chart", text)
+    assert "STATUS: deployed" in view and "Ask for the password." in view
+
+
+def test_each_change_of_state_in_a_log_shows():
+    states = ["down" if 100 < n < 140 or 300 < n < 420 else "up" for n in range(500)]
+    lines = [
+        f"2026-03-01 10:{n // 60:02}:{n % 60:02} INFO the database is {state}\n"
+        for n, state in enumerate(states)
+    ]
+    view = view_of("./watch", "".join(lines))
+    assert all(lines[n][11:] in view for n in (101, 140, 301, 420))
 
 
 def test_a_screen_that_is_drawn_again_and_again_folds():
@@ -177,7 +202,8 @@ def test_a_page_has_its_characters_and_not_their_entities(distiller):
 
 
 @pytest.mark.parametrize(
-    "command", ["ls; cat a.json", "cat a.json && npm ls", "pwd; head -99 a.json"]
+    "command",
+    ["ls; cat a.json", "cat a.json && npm ls", "pwd; head -99 a.json", "ssh web 'ls; cat a.json'"],
 )
 def test_a_file_that_is_printed_among_other_output_keeps_its_spelling(command):
     file = json.dumps({"scripts": {name: f"node {name}.js" for name in NAMES}}, indent=2)

@@ -29,11 +29,17 @@ _LARGEST_PARSED_TWICE = 300_000
 
 
 def plan_code(
-    text: str, language: Language, level: str, focus: Focus, parsing: Parsing
+    text: str,
+    language: Language,
+    level: str,
+    focus: Focus,
+    parsing: Parsing,
+    *,
+    strict: bool = False,
 ) -> Plan | None:
-    """None if the text does not parse as the language."""
+    """None if the text does not parse as the language, or with `strict`, if any of it does not."""
     found = parsing.outline(text, language, detail=level == "names")
-    if found is None:
+    if found is None or (strict and any(s.kind == outline.UNPARSED for s in found.symbols)):
         return None
     ladder = _Ladder(text, found, level, wanted_by(focus, text, found), parsing)
     return Plan(Draft, ladder.within, language.name, found.parser)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from distil.conversation.arrival import Arrival, Rows, Spelling
@@ -39,6 +39,7 @@ class Received:
     is_written: bool = False  # it is the text of the call, and not its result
     # Where its rows are the lines of its one file: a stretch of rows, and the first one's number.
     numbering: Sequence[tuple[range, int]] = ()
+    outdated: set[int] = field(default_factory=set)  # rows that a later version of it lacked
 
     def number_of(self, row: int) -> int | None:
         return next(
@@ -62,8 +63,8 @@ class Received:
             (top, above), (bottom, below) = min(shared), max(shared)
             first, last = max(0, top - above), bottom + len(newer) - below
         present = set(newer)
-        kept = [line if line in present else None for line in self.verbatim[first:last]]
-        self.verbatim = [*self.verbatim[:first], *kept, *self.verbatim[last:]]
+        rows = range(first, min(last, len(self.rows)))
+        self.outdated.update(row for row in rows if self.rows[row] not in present)
 
     @cached_property
     def row_of(self) -> dict[str | None, int]:
@@ -111,9 +112,8 @@ class Context:
 
     def still_numbers(self, file: FileName, lines: Mapping[int, str]) -> bool:
         """Whether these numbers in a file of that name can only mean these lines."""
-        shown, copy = self._numbered.get(file.base.lower(), {}), self.copies.get(file)
-        has_moved = copy is not None and any(copy.lines.get(n, x) != x for n, x in lines.items())
-        return not has_moved and all(shown.get(n) == line for n, line in lines.items())
+        shown = self._numbered.get(file.base.lower(), {})
+        return all(shown.get(number) == line for number, line in lines.items())
 
     def is_respelled(self, arrival: Arrival) -> bool:
         """Whether its line endings or its byte-order mark are not as the model last had them."""
@@ -141,6 +141,9 @@ class Context:
                     if not copy.known or namesake.resembles(copy.known):
                         namesake.apply(None, arrival.call.number)
                 copy.apply(edit, arrival.call.number)
+                numbered = self._numbered.get(file.base.lower(), {}).items()
+                in_place = {n: line for n, line in numbered if copy.lines.get(n) == line}
+                self._numbered[file.base.lower()] = in_place
                 if arrival.failed:
                     copy.void()
                 elif isinstance(edit, Rewrite):

@@ -12,6 +12,7 @@ from distil.view import Named
 _PLAIN_NAME = regex(r"[\w./-]{1,60}")  # which cannot end a marker
 _FOLDER = regex(r"[^\s'\"=]{8,400}/(?=[^\s/])")
 _QUOTABLE = regex(r"[^()`\n\r]{0,40}")
+_LAST_WORDS = regex(r" [^()`\n\r]+\Z")
 _NOT_OF_A_NAME = regex(r"[^\w.-]")
 
 
@@ -22,7 +23,9 @@ def call_name(call: NumberedCall) -> str:
     if not start.strip():
         return f"the {_NOT_OF_A_NAME.sub('', call.tool)[:60]} result"
     if start != command:
-        start = (start.rpartition(" ")[0] or start) + "\u2026"
+        # What tells two long commands apart is often at their end.
+        end = _LAST_WORDS.search(command, max(len(start), len(command) - 20))
+        start = (start.rpartition(" ")[0] or start) + "\u2026" + (end[0] if end else "")
     return f"`{start}`"
 
 

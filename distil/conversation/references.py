@@ -17,12 +17,14 @@ from distil.conversation.copies import FileCopy, is_anchor, lines_in
 from distil.conversation.naming import call_name, source_name
 from distil.core.treatment import Excerpt
 from distil.markers import Address
+from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure.verdicts import is_passing, is_trouble, is_verdict
 from distil.view import Folded, Named, Shown, Source, Why, Written
 
 _LEAST_HIDDEN = 50  # characters that a marker must replace
 _LEAST_HIDDEN_NAMED = 70
+_FINDING = regex(r"[\w./-]{1,200}\.\w+:\d+:\d+: ")  # A compiler need not use the word error.
 _CLOSING_LINES = 2  # of a command's output, which say how it ended
 
 _MustShow = Callable[[int], bool]
@@ -106,7 +108,8 @@ def in_earlier_run(
 
         def shows(row: int, shift: int = shift) -> bool:
             is_known = earlier.had[row + shift] is not None
-            return row in owners or row + shift in still_news or (is_known and must_show(row))
+            is_news = row + shift in still_news or row + shift in earlier.outdated
+            return row in owners or is_news or (is_known and must_show(row))
 
         for start, stop in _stretches(arrival, inner, shows):
             if _is_worth(rows[start:stop], _LEAST_HIDDEN_NAMED):
@@ -203,7 +206,7 @@ def _must_show(arrival: Arrival, *, passes_too: bool = False) -> _MustShow:
             return line[0] != " " or line[1:2] in ("+", "-") or row >= closing
         if not is_output:
             return is_verdict(line)
-        states_failure = line.startswith("> ") or is_trouble(line)
+        states_failure = line.startswith("> ") or is_trouble(line) or bool(_FINDING.match(line))
         return row >= closing or states_failure or (passes_too and is_passing(line))
 
     return must_show
@@ -223,7 +226,11 @@ def _anchored(
         return
     inner = range(match.first + 1, match.last)
     done = match.first
-    for start, stop in _stretches(arrival, inner, lambda r: had[r + shift] is None or must_show(r)):
+
+    def shows(row: int) -> bool:
+        return had[row + shift] is None or row + shift in source.outdated or must_show(row)
+
+    for start, stop in _stretches(arrival, inner, shows):
         for anchor in range(max(done, start - 1), stop - 1):
             line = had[anchor + shift]
             is_sure = is_anchor(line) and line in source.row_of

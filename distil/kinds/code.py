@@ -35,10 +35,13 @@ def declared_language(passage: Passage) -> Language | None:
 
 
 def guessed_language(passage: Passage) -> Language | None:
+    return _by_its_look(passage) if passage.hints.failure is Failure.NONE else None
+
+
+def _by_its_look(passage: Passage) -> Language | None:
     # A test runner quotes source, so its own marks decide first.
     sample = passage.sample
-    is_output = passage.hints.failure is not Failure.NONE or has_logged_lines(sample)
-    return None if is_output or is_run_report(sample) else guess(passage.text)
+    return None if has_logged_lines(sample) or is_run_report(sample) else guess(passage.text)
 
 
 def expected_language(text: str, hints: Hints) -> Language | None:
@@ -61,8 +64,11 @@ def _plan(passage: Passage) -> Plan | None:
     focus = focus_of(hints)
     declared = declared_language(passage)
     plan = declared and plan_code(passage.text, declared, hints.level, focus, parsing)
-    if plan is None and (guessed := guessed_language(passage)) and guessed != declared:
-        return plan_code(passage.text, guessed, hints.level, focus, parsing)
+    # A program may quote a failure. Then all of it must parse, as no run's output would.
+    is_doubtful = hints.failure is Failure.REPORTED
+    guessed = None if plan else _by_its_look(passage) if is_doubtful else guessed_language(passage)
+    if guessed and guessed != declared:
+        return plan_code(passage.text, guessed, hints.level, focus, parsing, strict=is_doubtful)
     return plan
 
 

@@ -32,7 +32,8 @@ _LONGEST_STACK = 300
 
 def ending(layout: Layout) -> list[int]:
     """The last lines that have words, the very last first."""
-    messages, found, lines = layout.units.messages, [], 0
+    found: list[int] = []
+    messages, lines = layout.units.messages, 0
     for index in range(len(messages) - 1, -1, -1):
         if lines == _ENDING_LINES or len(found) == _MOST_ENDING_UNITS:
             break
@@ -68,10 +69,13 @@ def distinct_errors(layout: Layout, met: set[str]) -> list[int]:
         if len(met) == _MOST_DISTINCT:
             break
         family = shapes.families[index]
-        if in_family[family] >= _MOST_OF_A_FAMILY or messages[index] in lines_met:
+        if in_family[family] >= _MOST_OF_A_FAMILY:
             continue
-        lines_met.add(messages[index])
-        if (message := message_of(messages[index])) not in met:
+        speaker = layout.speaker(index)
+        if speaker + messages[index] in lines_met:
+            continue
+        lines_met.add(speaker + messages[index])
+        if (message := speaker + message_of(messages[index])) not in met:
             met.add(message)
             ranked.append((in_family[family], index))
             in_family[family] += len(messages[index])

@@ -46,6 +46,10 @@ class Layout:
         return self._hits()
 
     @cached_property
+    def asked_units(self) -> list[int]:
+        return list(dict.fromkeys(map(self.unit_at, self.asked)))
+
+    @cached_property
     def units(self) -> Units:
         raise NotImplementedError
 
@@ -62,6 +66,10 @@ class Layout:
 
     def unit_at(self, position: int) -> int:
         return max(0, min(bisect_right(self.units.starts, position), len(self)) - 1)
+
+    def speaker(self, index: int) -> str:
+        """The name in the margin, such as a container's."""
+        return ""
 
     def owners(self, index: int) -> Iterable[int]:
         """The units without which this one would seem to belong to another heading."""

@@ -43,6 +43,10 @@ class Margin(NamedTuple):
     def has_time(self) -> bool:
         return _TIME_FIELD in self.fields
 
+    @property
+    def has_names(self) -> bool:
+        return any(field in self.fields for field in _NAME_FIELDS.values())
+
     def messages_of(self, text: str) -> list[str]:
         """Its lines, each without the margin."""
         if not self.fields:
@@ -69,8 +73,8 @@ def margin_of(text: str) -> Margin:
 
 def _sample_of(text: str) -> tuple[str, ...]:
     """The starts of lines from all over the text."""
-    lines, step = [], len(text) // _SAMPLED_LINES
-    start = 0
+    lines: list[str] = []
+    start, step = 0, len(text) // _SAMPLED_LINES
     while start < len(text) and len(lines) < 2 * _SAMPLED_LINES:
         line = text[start : start + 240].partition("\n")[0]
         lines += [line + "\n"] if line.strip() else []

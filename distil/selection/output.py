@@ -13,7 +13,8 @@ from distil.selection import routine, times
 from distil.selection.layout import MARKER_COST, Layout, Units
 from distil.selection.margins import Margin, margin_of
 from distil.spans import Draft, Span, count_note, listed
-from distil.structure.verdicts import LONGEST_READ, Verdict
+from distil.structure.log_signs import FAILURE_WORDS
+from distil.structure.verdicts import LONGEST_READ, Verdict, verdict_of
 from distil.view import Loss
 from distil.words import indent
 
@@ -21,15 +22,26 @@ _TIMES, _REDRAWS = Loss("timestamps shortened, shown where they change"), Loss("
 _REACH = 300  # lines above one, in which the line that it is indented under is looked for
 _PIECE = 300  # characters of a line that is too long to be one unit
 _DEEP = 4  # as an indent
+_SHORTEST_REPEAT = 20  # characters
 _DEEPEST = 12  # owners of one line
 _LONGEST_PARAGRAPH = 30  # lines
 _LONGEST_RECORD = 12
 _FEWEST_DESCRIBED = 10  # lines; the note of a shorter fold only counts what is wrong in it
 
 
+def _is_no_value(line: str) -> bool:
+    """A short line, or one deep in a record, is read however many others are the same."""
+    return not line.strip() or (indent(line) < _DEEP and len(line) >= _SHORTEST_REPEAT)
+
+
 def _last_state(line: str) -> str:
-    """Of a line that was drawn again and again."""
-    return line[line.rfind("\r", 0, len(line.rstrip())) + 1 :]
+    """Of a line that was drawn again and again. A failure is not drawn over."""
+    start = line.rfind("\r", 0, len(line.rstrip())) + 1
+    if any(map(line[:start].__contains__, FAILURE_WORDS)):
+        states = line.split("\r")
+        failures = (nth for nth, state in enumerate(states) if verdict_of(state).is_failure)
+        start = min(start, sum(len(state) + 1 for state in states[: next(failures, len(states))]))
+    return line[start:]
 
 
 def _pieces(line: str) -> Iterator[str]:
@@ -82,6 +94,11 @@ class Output(Layout):
         starts, messages = self.units
         end = starts[index + 1] - (self.text[starts[index + 1] - 1] == "\n")
         return starts[index], max(starts[index], end - len(messages[index]))
+
+    def speaker(self, index: int) -> str:
+        if not self.margin.has_names:
+            return ""
+        return "".join(filter(str.isalpha, self.text[slice(*self._margin_span(index))][:200]))
 
     def _stamp(self, index: int) -> times.Stamp | None:
         has_time = self.margin.has_time
@@ -149,8 +166,7 @@ class Output(Layout):
         messages, shapes = self.units.messages, self.shapes
         return {
             *routine.passes_and_set_up(messages, shapes),
-            # What is deep in a record is read, though other records have it too.
-            *(i for i in self._repeats if self.is_log or indent(messages[i]) < _DEEP),
+            *(index for index in self._repeats if self.is_log or _is_no_value(messages[index])),
             *routine.progress(messages, shapes, is_build=self.is_build),
         }
 
@@ -222,10 +238,11 @@ class Log(Output):
         self._keeps_times = keeps_times
 
     def odd(self) -> Iterable[int]:
-        if not self.margin.has_time:
-            return ()
-        starts = self.units.starts
-        return times.silences([self.text[start : start + 120] for start in starts[:-1]])
+        """Where its state changes, and both sides of a silence."""
+        yield from routine.changes_of_state(self.shapes)
+        if self.margin.has_time:
+            starts = self.units.starts
+            yield from times.silences([self.text[start : start + 120] for start in starts[:-1]])
 
     def lossless(self) -> Draft:
         has_any = self.margin.has_time or "\r" in self.text

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from distil.patterns import regex
 from distil.selection.shapes import RECURRING, Shapes
@@ -16,11 +17,13 @@ _SET_UP = regex(
 _SKIPPED = regex(r"\b(?:SKIP(?:PED)?|XFAIL)\b|\.\.\. ?(?:skipped|ignored)|# skip|^\s*\u25cb")
 # These may stand for any number of tests.
 _DOTS = regex(r"^\s*(?:(?:\S+ )?[.sx]+ *(?:\[.*)?|PASS)$")
-# A tool says what it is doing, or how far it has come.
+# A tool says what it is doing. What it removes, or finds missing, is news.
 _PROGRESS = regex(
-    r"[\W\d]{0,24}(?:[A-Za-z][a-z]{1,14}ing|Downloaded|Requirement already satisfied:|Get:\d+)"
-    r" (?!.*;$)"
+    r"[\W\d]{0,24}(?:(?i:download|unpack|install|compil|build|collect|fetch|sett|select|prepar"
+    r"|extract|copy|link|pull|resolv|load|read|writ|generat|(?:pre)?process|check|pars|us|count"
+    r"|compress|receiv|scann|index)ing|Downloaded|Requirement already satisfied:|Get:\d+) (?!.*;$)"
 )
+_MOST_CHANGES = 20
 _PERCENTAGE = regex(r"\d%")
 
 
@@ -56,11 +59,23 @@ def repeats(messages: list[str]) -> Iterator[int]:
     """The lines that the text has had before, letter for letter, and has again and again."""
     counts = Counter(messages)
     met: set[str] = set()
-    for index, message in enumerate(messages):
-        if message in met:
+    around = zip(["", *messages], messages, [*messages[1:], ""])
+    for index, (above, message, below) in enumerate(around):
+        is_a_change_of_state = message and above != message and message == below
+        if message in met and not is_a_change_of_state:
             yield index
         elif counts[message] > 2:
             met.add(message)
+
+
+def changes_of_state(shapes: Shapes) -> list[int]:
+    """The first line of each long run of one shape, if the text has only a few such runs."""
+    starts, index = [], 0
+    for _, run in groupby(shapes.of):
+        length = len(list(run))
+        starts += [index] if length >= RECURRING else []
+        index += length
+    return starts if len(starts) <= _MOST_CHANGES else []
 
 
 def tally_of_passes(lines: Iterable[str]) -> str | None:

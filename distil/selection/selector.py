@@ -5,22 +5,19 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
-from distil.selection import failure
+from distil.selection import failure, repetition
 from distil.selection.drawn import Drawn
 from distil.selection.layout import MARKER_COST, Layout
-from distil.selection.shapes import RECURRING
 from distil.selection.weights import Outcome, Weights
 from distil.spans import Draft, Plan
 from distil.structure.verdicts import Verdict
 
 _FOREMOST_HITS = 3  # They come even before a failure.
 _MOST_MISSES = 12  # units that do not fit, after which no smaller one is looked for
-_SMALLEST_FOLD = 8 * MARKER_COST  # characters of routine lines
 _SHORT_LOG = 4000  # characters; such a log loses only its routine lines
-_REPETITIVE = 0.2  # the share of a text that is like what came before it
 
 
 class _Unit(NamedTuple):
@@ -41,7 +38,6 @@ class Selector:
         self._is_known_to_fail = has_failed
         self._choices = {0: _Choice([set() for _ in layouts], 0, is_all=False)}  # by allowance
         self._explains: dict[int, dict[int, int]] = {}
-        self._tidy: dict[int, set[int]] = {}
 
     def plan_of(self, number: int) -> Plan:
         within, tidy = partial(self._within, number), partial(self._tidy_draft, number)
@@ -52,9 +48,9 @@ class Selector:
         layout = self._layouts[number]
         if isinstance(layout, Drawn):
             return layout.revealing(layout.tidy(), self._failure.shown[number])
-        if len(layout.text) > _SMALLEST_FOLD and self._is_a_passed_build:
+        if len(layout.text) > repetition.SMALLEST_FOLD and self._is_a_passed_build:
             return layout.draw(self._chosen(sys.maxsize).shown[number], len(layout.text))
-        hidden = self._tidied(number)
+        hidden = repetition.foldable(layout)
         if not hidden:
             return layout.tidy()
         return layout.draw(set(range(len(layout))) - hidden, len(layout.text))
@@ -89,15 +85,7 @@ class Selector:
     @cached_property
     def repeats(self) -> bool:
         """Whether much of it is like what came before it."""
-        if any(layout.is_list for layout in self._own.values()):
-            return True
-        size = repeated = 0
-        for layout in self._own.values():
-            for lines in layout.shapes.members.values():
-                costs = list(map(layout.cost, lines))
-                size += sum(costs)
-                repeated += sum(costs[1:])
-        return repeated >= _REPETITIVE * size
+        return repetition.repeats(self._own.values())
 
     def _all_fits(self, allowance: int) -> bool:
         return self._size <= allowance and not self._is_cut_in_any_room
@@ -111,31 +99,6 @@ class Selector:
         is_log = any(layout.is_log for layout in self._own.values())
         return is_log and self._size > _SHORT_LOG and self.repeats
 
-    def _tidied(self, number: int) -> set[int]:
-        """The routine units that fold: runs of them, without any that weighs for another reason."""
-        if number not in self._tidy:
-            layout = self._layouts[number]
-            is_long = len(layout.text) > _SMALLEST_FOLD and layout.text.count("\n") > RECURRING
-            hidden = _long_runs(layout, layout.routine) if is_long else set()
-            if hidden:
-                hidden = _long_runs(layout, hidden - self._kept_in_tidying(number))
-            self._tidy[number] = hidden
-        return self._tidy[number]
-
-    def _kept_in_tidying(self, number: int) -> set[int]:
-        layout, kept = self._layouts[number], set(self._asked(number))
-        messages, met = layout.units.messages, set()
-        for index, said in layout.shapes.verdicts.items():
-            if said >= Verdict.ERROR or messages[index] not in met:
-                met.add(messages[index])
-                kept.update(layout.record(index), [index])
-        kept.update([owner for index in kept for owner in layout.owners(index)])
-        return kept.union(failure.ending(layout)[:1])
-
-    def _asked(self, number: int) -> list[int]:
-        layout = self._layouts[number]
-        return list(dict.fromkeys(map(layout.unit_at, layout.asked)))
-
     @cached_property
     def _outcome(self) -> Outcome:
         logs = [layout for layout in self._layouts if layout.is_log]
@@ -147,14 +110,17 @@ class Selector:
     @cached_property
     def _is_a_passed_build(self) -> bool:
         builds = [layout for layout in self._own.values() if layout.is_build]
+        if not builds or self._is_known_to_fail:
+            return False
         said = (verdict for build in builds for verdict in build.shapes.verdicts.values())
-        is_sound = bool(builds) and not self._is_known_to_fail
-        return is_sound and not any(verdict.is_failure for verdict in said) and self.repeats
+        is_routine = sum(len(build.routine) for build in builds) > sum(map(len, builds)) / 3
+        return is_routine and not any(verdict.is_failure for verdict in said)
 
     @cached_property
     def _needed(self) -> list[_Unit]:
         """What shows before anything is weighed."""
-        asked = (_Unit(number, index) for number in self._own for index in self._asked(number))
+        own = self._own.items()
+        asked = (_Unit(number, index) for number, layout in own for index in layout.asked_units)
         needed = list(islice(asked, _FOREMOST_HITS))
         if self._outcome is Outcome.FAILED:
             last = len(self._layouts) - 1
@@ -170,7 +136,7 @@ class Selector:
         for number, layout in self._own.items():
             is_first, is_last = number == 0, number == len(self._layouts) - 1
             weights = Weights(layout, self._outcome)
-            weights.weigh(self._asked(number), is_first=is_first, is_last=is_last)
+            weights.weigh(is_first=is_first, is_last=is_last)
             self._explains[number] = weights.explains
             weighed += ((-weight, number, index) for index, weight in weights.of.items())
         return [*self._needed, *(_Unit(number, index) for _, number, index in sorted(weighed))]
@@ -205,13 +171,3 @@ class Selector:
             else:
                 misses += 1
         return _Choice(shown, size, is_all=not misses)
-
-
-def _long_runs(layout: Layout, indexes: set[int]) -> set[int]:
-    """Those that stand in a run which is worth a marker."""
-    found: set[int] = set()
-    for _, group in groupby(enumerate(sorted(indexes)), lambda pair: pair[1] - pair[0]):
-        run = [index for _, index in group]
-        if sum(map(layout.cost, run)) > _SMALLEST_FOLD or len(run) > 2 * RECURRING:
-            found.update(run)
-    return found

@@ -95,8 +95,8 @@ class Shapes:
         for word in map(str.encode, words if not samples.isascii() else filter(str.isascii, words)):
             position = samples.find(word)
             while position >= 0:
-                found.add(nth := bisect_right(ends, position))
-                position = samples.find(word, ends[nth])
+                found.add(nth := bisect_right(ends, position + len(word) - 1))
+                position = samples.find(word, ends[nth] - 1)
         return set(map(self._firsts.__getitem__, found))
 
     @cached_property

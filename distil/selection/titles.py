@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from distil.patterns import regex
-from distil.selection.shapes import Shapes
+from distil.selection.shapes import RECURRING, Shapes
 from distil.structure.verdicts import is_passing
 from distil.words import indent
 
@@ -16,9 +16,10 @@ _MARKED = regex(
     r" {0,12}(?:\[[A-Z]+\] )?"
     r"(?:(([=_*#-])\2)(?!(?<=-)>)[=_*#>-]*(?:[ <]|(?<!#)\[)+(?!PASS|SKIP|ok\b)(?=\W{0,3}\w)"
     r"|(##\[(?:group|section)\]|::group::|section_start:|travis_fold:start:|\[Pipeline\] \{ \("
-    r"|Step (?=\d+/\d+ )|TASK \[|\$ (?=\w)))"
+    r"|Step (?=\d+/\d+ )|TASK \[|> Task |> (?=\S+@\d)|Entering |\$ (?=\w)))"
 )
 _MOST_LEVELS = 3
+_SHORT_TITLE = 4  # words
 _MOST_SERIES = 40
 _MOST_COMPARED = 50  # lines of a family
 
@@ -62,7 +63,7 @@ class Titles:
 
 
 def _openers(messages: list[str], shapes: Shapes) -> Iterator[list[int]]:
-    """Families whose lines stand apart, each name something else, and have the same sequel."""
+    """Families whose lines stand apart, each name something else, and are short or lead alike."""
     families, count = shapes.families, len(messages)
     cycles: list[list[int]] = []
     for family, lines in shapes.members.items():
@@ -74,12 +75,23 @@ def _openers(messages: list[str], shapes: Shapes) -> Iterator[list[int]]:
         if family in shapes.verdicts or is_passing(messages[family]) or _are_parts(some, messages):
             continue
         sequels = Counter(families[index + 1] for index in some if index + 1 < count)
-        if family in sequels or max(sequels.values()) < max(2, 0.7 * len(some)):
+        has_one_sequel = max(sequels.values()) >= max(2, 0.7 * len(some))
+        is_short = len(some) >= RECURRING and _is_a_name(messages[family])
+        if family in sequels or not (has_one_sequel or (is_short and _are_far_apart(some))):
             continue
         # Of the families that take turns, such as `Entering` and `Leaving`, the first is the title.
         if not any(_alternate(earlier, lines) for earlier in cycles[-_MOST_SERIES:]):
             cycles.append(lines)
             yield lines
+
+
+def _is_a_name(line: str) -> bool:
+    """A heartbeat, such as `pool active=2`, is as short, but owns nothing."""
+    return len(line.split()) <= _SHORT_TITLE and "=" not in line
+
+
+def _are_far_apart(lines: list[int]) -> bool:
+    return min(below - above for above, below in zip(lines, lines[1:])) >= RECURRING
 
 
 def _are_parts(lines: list[int], messages: list[str]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import chain, islice, takewhile, zip_longest
 
@@ -32,6 +32,7 @@ _MOST_RANKED = 5000  # units of one class; no budget shows more
 _MOST_NEW = 400  # families of a log
 _NEIGHBOURS = 6  # lines on each side, against which a line is odd or not
 _FEW_NEW_LINES = 40
+_FOR_REMARKS = 600  # characters
 
 
 class Outcome(Enum):
@@ -51,14 +52,15 @@ class Weights:
         self._outcome = outcome
         self._least = _LEAST_IN_A_LOG if layout.is_log else 0.0
 
-    def weigh(self, asked: Sequence[int], *, is_first: bool, is_last: bool) -> None:
+    def weigh(self, *, is_first: bool, is_last: bool) -> None:
         """The layout is the first or the last of its result, or neither, or both."""
         layout, outcome = self._layout, self._outcome
-        self._raise_each(asked, _ASKED)
+        self._raise_each(layout.asked_units, _ASKED)
         self._weigh_ends(is_first=is_first, is_last=is_last)
         if outcome is Outcome.FAILED or not layout.quotes:
             self._weigh_verdicts()
         if outcome is Outcome.PASSED:
+            self._weigh_remarks()
             return
         if outcome is Outcome.UNKNOWN:
             self._weigh_variants()
@@ -135,8 +137,9 @@ class Weights:
                 continue
             # A trace, and some compilers, give an error's place below it.
             place = failure.place_below(messages, index)
-            shape = shapes.of[index], place and shapes.of[place]
-            line = messages[index], place and messages[place]
+            speaker = self._layout.speaker(index)
+            shape = speaker, shapes.of[index], place and shapes.of[place]
+            line = speaker, messages[index], place and messages[place]
             met.update((shape, line, family))
             crowding = 0.3 if shapes.verdicts[index].is_failure else 0.7
             if met[shape] <= _MOST_REPEATS:
@@ -160,22 +163,43 @@ class Weights:
         crowds = self._crowds(rare)
         # A log's conclusions come late, and a document's early.
         rare.sort(key=lambda index: (crowds[index], -index if layout.is_log else index))
+        recurring = [f for f in families if len(shapes.members[f]) >= RECURRING]
+        recurring.sort(key=lambda family: -len(shapes.members[family]))
+        if self._outcome is Outcome.FAILED:
+            failing = {shapes.families[i] for i, said in shapes.verdicts.items() if said.is_failure}
+            errors = [family for family in recurring if family in failing]
+            self._raise_each(self._odd_values(errors[:2]), _ERROR)
+        else:
+            self._raise_each(chain(self._odd_values(recurring[:4]), layout.odd()), _ODD / 3)
         if self._outcome is Outcome.FAILED and len(rare) > _FEW_NEW_LINES:
             # The other new lines of a long run that failed are its set-up.
             alone = takewhile(lambda index: crowds[index] <= 2, rare[:_FEW_NEW_LINES])
             self._raise_each(self._own(alone), _ODD / 4)
             return
         rare = self._own(rare[:_MOST_NEW])
-        odd = [index for index in rare if crowds[index] <= _NEIGHBOURS]
-        self._raise_each(odd, _ODD)
+        self._raise_each([index for index in rare if crowds[index] <= _NEIGHBOURS], _ODD)
         for index in rare if layout.is_log else ():
             self._raise(index, _REST * (1 + 2 * index / len(messages)))
-        recurring = [f for f in families if len(shapes.members[f]) >= RECURRING]
-        recurring.sort(key=lambda family: -len(shapes.members[family]))
-        for nth, family in enumerate(self._own(recurring[:_MOST_NEW])):
-            self._raise(family, max(_REST, _SAMPLE / (1 + nth / 50)))
-        if self._outcome is not Outcome.FAILED:
-            self._raise_each(chain(self._odd_values(recurring), layout.odd()), _ODD / 3)
+        self._weigh_samples(self._own(recurring[:_MOST_NEW]))
+
+    def _weigh_remarks(self) -> None:
+        """Of a build that passed: a few short lines that are not routine, the latest first."""
+        layout, room = self._layout, _FOR_REMARKS
+        largest = max(self._shapes.members.values(), key=len)
+        own = (index for index in reversed(range(len(layout))) if index not in layout.routine)
+        rare = (i for i in own if len(self._shapes.members[self._shapes.families[i]]) < RECURRING)
+        for index in chain(islice(self._odd_values([largest[0]]), 1), rare):
+            if layout.cost(index) <= _FOR_REMARKS / 4:
+                if (room := room - layout.cost(index)) < 0:
+                    break
+                self._raise(index, _REST)
+
+    def _weigh_samples(self, families: list[int]) -> None:
+        """Many families that open with the same word are most often one, with names that recur."""
+        met: Counter[tuple[str, ...]] = Counter()
+        for family in families:
+            met[opening := tuple(self._layout.units.messages[family].split()[:1])] += 1
+            self._raise(family, _SAMPLE / met[opening] ** 0.6)
 
     def _weigh_variants(self) -> None:
         """Lines that differ from many others in one word."""
@@ -193,7 +217,7 @@ class Weights:
     def _odd_values(self, families: list[int]) -> Iterator[int]:
         """Among like lines, a rare value is an event, even if it is a number."""
         messages = self._layout.units.messages
-        for family in families[:4]:
+        for family in families:
             lines = self._shapes.members[family]
             odd = odd_rows(messages[index].split() for index in lines)
             yield from (lines[row] for row, _ in odd[:4])

@@ -39,14 +39,16 @@ ALARM_WORDS = (
     "not ", "no such", "can't", "unable", "timed out", "killed", "abort", " fault", "expected",
     "undefined", "refused", "unavailable", "critical", "severe", "warn", "caused by", "***",
     "multiple def", "invalid", "deadlock", "core dump", "e   ", "! ", "ran ", " problem",
-    "result:", "fehler", *_FOREIGN_ERRORS, *_CROSSES,
+    "result:", "fehler", "\ne: ", "\ne0", "\ne1", "ora-", "emerg", "conflict", "unbound", ".go:",
+    'level":5', *_FOREIGN_ERRORS, *_CROSSES,
 )  # fmt: skip
 PASSING_WORDS = "PASS ok OK SKIP XFAIL RUN CONT PAUSE .. %] \u2713 \u2714 \u221a \u25cb".split()
 SUCCESS_WORDS = ("ucce", "UCCE", "DONE")
 LEVEL = rf"(?i:err(?:or)?!?|warn(?:ing)?|fatal|crit(?:ical)?|fail(?:ed)?|panic|{_FOREIGN_ERROR})"
 
 _PASSING_START = regex(
-    r"\W{0,16}(?:PASS(?:ED)?|SKIP(?:PED)?|XFAIL|ok \d+|RUN|PAUSE|CONT|OK \])(?:\b|\s)"
+    r"\W{0,16}(?:PASS(?:ED)?|SKIP(?:PED)?(?! \[\d)|XFAIL|ok \d+|OK \]"
+    r"|(?<=[=\[] )(?:RUN|PAUSE|CONT))(?:\b|\s)(?!.*: (?:error:|ERROR ))"
     r"|\s*(?:[\u2713\u2714\u221a\u25cb]|ok  \t|(?:\S+\.py )?[.sx]{3,} *(?:\[ *\d+%\])?$"
     r"|\S+\.py [.sx]+ +\[ *\d+%\]$)"
 )
@@ -72,23 +74,28 @@ _SUMMARY_HINT = regex(r" (?:fail|pass|err|prob|result:|run: )|Ran |OK|FAILED")
 # Each pattern below is tried only where the one before it finds its first word, which is quicker.
 _ERROR_WORD = regex(
     rf"[Ee]rr|ERR|FA[IT]|[Ff]a[it]|CRIT|SEV|Traceb|panic|not ok|Caused|Excep|Fehler|undef|multi"
-    rf"|level|: [*cnNPC]|{_FOREIGN_ERROR}"
+    rf"|level|: [*cnNPCu]|ORA-|CONF|emerg|{_FOREIGN_ERROR}"
 )
 _ERROR = regex(
     # A script that is echoed has the errors that it could print.
     r"""(?<![\w/.=-])(?<!echo ["'])(?<!\(["'])"""
-    r"(?:(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|SEVERE|ERR!|Failed$|Traceback|panicked|not ok"
-    r"|Caused by:|Exception in|undefined reference|multiple definition)(?![\w/=-])"
-    r"|(?<!:)(?:[Ee]rror|[Ff]atal|panic|Fehler|[Ee]rreur|Exception)"
+    r"(?:(?:ERROR|FAIL(?:ED|URE)?|FATAL|CRITICAL|SEVERE|ERR!?|CONFLICT|emerg(?=\])|ORA-\d+"
+    r"|Failed$|Traceback|panicked|not ok|Caused by:|Exception in"
+    r"|undefined reference|multiple definition)(?![\w/=-])"
+    r"|(?<!:)(?:[Ee]rror|[Ff]atal|panic|Fehler|[Ee]rreur|[Ee]rro|Exception)"
     r"(?:(?:\[\w+\]| \w+\d)?(?: ?:(?!:)|  )|(?<=\[error)\]))"
     r"|(?<=\w)(?:Error|Exception|Failure)(?::(?!:)|$| \[)"
-    r"""|level"?[=:] ?"?(?:error|fatal)|: \*\*\* """
+    r"""|level"?[=:] ?"?(?:error|fatal|[56]0\b)|: \*\*\* """
     # The C library's words, and a shell's.
-    r"|: (?:(?:command )?not found|No such file|Permission denied|Connection refused|cannot )"
+    r"|: (?:(?:command )?not found|No such file|Permission denied|Connection refused|cannot "
+    r"|unbound variable)"
     rf"|(?:{_FOREIGN_ERROR})[:\uff1a\]]"
 )
 # At the start of a line, or of what follows a prefix such as `api-1 | `.
-_ERROR_SIGN = regex(rf"\s*(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) [A-Za-z\[])")
+_ERROR_SIGN = regex(
+    rf"\s*(?:(?:npm )?error |E {{2,}}\S|! \w|[{_CROSSES}] |\d+\) [A-Za-z\[]|e: |E[01]\d{{3}} \d"
+    r"|\S+\.go:\d+:\d+: )"
+)
 _END_OF_A_PREFIX = regex(r"[|\]\t]")
 _TROUBLE_WORDS = (
     r"errors?|fail(?:ed|s|ure)?|denied|not found|no such|can(?:not|'t)|could not|unable to"

@@ -21,7 +21,7 @@ def location(request, tmp_path):
 
 def test_delete_takes_an_original_and_all_that_shows_it(location):
     distiller = distil.Distiller(store=open_store(location))
-    history = chat(("Read", {"file_path": "a.py"}, module(40, "private"))) + run()[1:]
+    history = chat(("Read", {"file_path": "a.py"}, module(120, "private"))) + run()[1:]
     handle = distiller.digest_messages(history[:3])[2]["content"][8:20]
     distiller.digest_messages(history, window=6000)
     other = distiller.digest(module(40))

@@ -33,8 +33,11 @@ _RECODERS = ("base64", "xxd", "od", "hexdump", "strings", "tr", "rev", "paste", 
 _WRAPPERS = ("sh", "bash", "zsh", "ssh", "docker", "podman", "kubectl")
 _LOOKERS = (*_SEARCHERS, "ls", "find", "tree", "du", "wc", "git", "echo", "man")
 _BUILDING = regex(
-    r"(?:(?:re|xcode|ms)?build(?:_\w+)?|(?:re)?install)(?:\.sh)?|compile|package|assemble|ci|all"
+    r"(?:(?:re|xcode|ms)?build(?:_\w+)?|(?:re)?install)(?:\.sh)?|compile|package|assemble"
 )
+_ASKING = frozenset("-n --dry-run --list --help list status log logs view show describe".split())
+_TARGET = regex(r"[A-Za-z][^=]*$")
+_REMOTE_CAT = regex(r" cat (\S+)$")
 _DUMP = regex(
     r"(?:\S*/)?(?:printenv.*|env(?: -\w+)*|set|export(?: -p)?|declare -[px]+"
     r"|\S+ [Ee]nv:\S*)"
@@ -97,23 +100,26 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
 
 
 def _quotes_file(stages: list[Command]) -> bool:
-    is_printed = all(stage.name in _PRINTERS for stage in stages) and not stages[-1].target
-    return is_printed and any(map(is_editable, _printed(stages[0])))
+    first = stages[0]
+    if stages[-1].target or any(stage.name not in _PRINTERS for stage in stages[1:]):
+        return False
+    if first.name in _WRAPPERS:
+        return any(map(is_editable, _REMOTE_CAT.findall(" ".join(first.words)[-1000:])))
+    return first.name in (*_PRINTERS, "git") and any(map(is_editable, _printed(first)))
 
 
 def _builds(stages: list[Command]) -> bool:
-    """What a filter has picked out of a build is there to be read."""
-    is_unfiltered = all(stage.name in ("tee", "tail", "head", "cat") for stage in stages[1:])
+    """A pipe hides the exit status, and what a filter picks out is there to be read."""
     first = stages[0]
-    words = [first.name, *first.operands[:3], *(w[2:] for w in first.words if w == "--build")]
+    if stages[1:] or first.name in (*_SHOWERS, *_LOOKERS) or not _ASKING.isdisjoint(first.words):
+        return False
     if first.name in ("make", "gmake", "ninja"):
         # A target such as `test` or `help` is run for what it prints.
-        targets = [word for word in first.operands if word.isalpha()]
-        words = targets[-1:] if targets and "-C" not in first.words else ["all"]
-    elif first.name in (*_SHOWERS, *_LOOKERS):
-        words = []
-    is_rehearsal = not {"-n", "--dry-run", "--list", "--help"}.isdisjoint(first.words)
-    return is_unfiltered and not is_rehearsal and any(map(_BUILDING.fullmatch, words))
+        pairs = zip(first.words, first.words[1:])
+        targets = (word for flag, word in pairs if flag not in ("-C", "-f") and _TARGET.match(word))
+        return all(target == "all" or _BUILDING.fullmatch(target) for target in targets)
+    words = [first.name, *(word.lstrip("-") for word in first.words[1:5])]
+    return any(map(_BUILDING.fullmatch, words)) or first.words[:2] == ["npm", "ci"]
 
 
 def without_set_up(command: str) -> str:

@@ -168,7 +168,7 @@ def _is_called(call: Call, named: re.Match[str]) -> bool:
     pattern = ".*".join(map(re.escape, named["command"].split("\u2026")))
     texts = [text for _, text in leaves(call.arguments)]
     spelled = [*texts, " ".join(texts), shlex.join(texts)]
-    return any(re.search(pattern, text) for text in spelled)
+    return any(re.search(pattern, text, re.DOTALL) for text in spelled)
 
 
 def _identity(call: Call) -> str:
