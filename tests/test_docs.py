@@ -60,4 +60,4 @@ def test_the_readme_quotes_a_real_result_and_its_view(distiller):
     log = read(CORPUS / "outputs/pytest-verbose-colour.log")
     view = distiller.digest(log).text
     assert before in re.sub(r"\x1b\[[0-9;]*m", "", log) and after in view
-    assert (log.count("\n"), view.count("\n")) == (348, 40)
+    assert (log.count("\n"), view.count("\n")) == (348, 44)
