@@ -23,7 +23,7 @@ _LIBRARY_FRAME = regex(
     r"|at (?:java|jdk|sun|org\.junit)\.)"
 )
 _WORD = regex(r"\w")
-_LOCATION = regex(r"\w\.[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
+_LOCATION = regex(r"\.(?<=\w\.)[a-z]{1,4}(?::\d+|\", line \d+|\(\d+,)")
 _BELOW_AN_ERROR, _ABOVE_AN_ERROR, _ABOVE_THE_END = 40, 10, 40  # lines
 _USUAL = 20  # lines of a family, of which only the nearest few explain anything
 _MOST_USUAL = 4

@@ -122,7 +122,8 @@ class Output(Layout):
         """The line that this one is indented under, or else the first of its paragraph."""
         messages = self.units.messages
         if not self.opens_line(index):
-            return self._line_openers[bisect_left(self._line_openers, index) - 1]
+            lines = self._line_starts
+            return self.unit_at(lines[bisect_left(lines, self.units.starts[index]) - 1])
         width = indent(messages[index])
         in_paragraph = index > 0 and bool(messages[index - 1].strip())
         top = max(top, index - (_REACH if width else _LONGEST_PARAGRAPH))
@@ -137,8 +138,8 @@ class Output(Layout):
         return None
 
     @cached_property
-    def _line_openers(self) -> list[int]:
-        return list(filter(self.opens_line, range(len(self))))
+    def _line_starts(self) -> array[int]:
+        return array("q", line_starts(self.text.split("\n")))
 
     def record(self, index: int) -> Iterable[int]:
         """A short paragraph, or else the lines that are indented under this one."""

@@ -88,12 +88,17 @@ class Shapes:
     def _sample_ends(self) -> list[int]:
         return list(accumulate([len(line) + 1 for line in self._samples.split(b"\n")]))
 
+    @cached_property
+    def _beyond_ascii(self) -> bytes:
+        """Most often it is next to nothing, and so rules out a foreign word at once."""
+        return self._samples.translate(None, bytes(range(128)))
+
     def having(self, words: Iterable[str], *, in_any_case: bool = False) -> set[int]:
         """The shapes that have one of these words. One line of each speaks for the others."""
         samples = self._samples.lower() if in_any_case else self._samples
         ends, found = self._sample_ends, set()
-        for word in map(str.encode, words if not samples.isascii() else filter(str.isascii, words)):
-            position = samples.find(word)
+        for word in map(str.encode, words):
+            position = samples.find(word) if word.isascii() or word in self._beyond_ascii else -1
             while position >= 0:
                 found.add(nth := bisect_right(ends, position + len(word) - 1))
                 position = samples.find(word, ends[nth] - 1)
