@@ -1,11 +1,12 @@
-"""What stays visible through `digest_messages`: failures in CI logs, and planted needles."""
+"""What stays visible through `digest_messages`: failures in any disguise, and planted needles."""
 
 from __future__ import annotations
 
+import importlib
 import json
 import re
-import runpy
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from statistics import mean
 from typing import NamedTuple
@@ -14,13 +15,15 @@ import baselines
 import inputs
 import peers
 
+import distil
 from distil.tokens import exact_counter
 
 count = exact_counter()
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 TIMESTAMP = re.compile(r"^\s*(?:\[?\d{4}-\d\d-\d\d[T ][\d:.]+Z?\]?|\[?\d\d:\d\d:\d\d\]?)")
 MOST_ERROR_LINES = 30
-needles = runpy.run_path(str(peers.DATA.parent / "needles.py"))
+sys.path.append(str(peers.DATA.parent))
+floor, needles = map(importlib.import_module, ("floor", "needles"))
 
 
 class Trial(NamedTuple):
@@ -43,7 +46,7 @@ def share_shown(wanted: list[list[str]], most: int, view: str) -> float:
 def ci_history(log: str) -> list:
     function = {"name": "bash", "arguments": json.dumps({"command": "gh run view 1 --log"})}
     call = {"id": "1", "type": "function", "function": function}
-    return needles["history"]("Why did the CI run fail?", call, log)
+    return needles.history("Why did the CI run fail?", call, log)
 
 
 def labelled_logs(folder: str) -> Iterator[tuple[str, dict]]:
@@ -51,32 +54,50 @@ def labelled_logs(folder: str) -> Iterator[tuple[str, dict]]:
         yield path.read_bytes().decode(), json.loads(path.with_suffix(".json").read_bytes())
 
 
-def critical_signals() -> Iterator[Trial]:
+def disguised_as(name: str) -> Callable[[str], list]:
+    def history(log: str) -> list:
+        return next(needles.history(*each[1:]) for each in floor.disguised(log) if each[0] == name)
+
+    return history
+
+
+def held_by(messages: list, wanted: list[list[str]]) -> list[list[str]]:
+    """A disguise may cut a labelled line out, or change it."""
+    whole = squeezed(messages[-1]["content"])
+    return [texts for texts in wanted if any(text in whole for text in texts)]
+
+
+def critical_signals(history: Callable[[str], list] = ci_history) -> Iterator[Trial]:
     for log, labels in labelled_logs("logs"):
         signals = [s for s in labels["required_signals"] if s["importance"] == "critical"]
         spellings = ([s.get("value") or s.get("file"), *s.get("aliases", [])] for s in signals)
-        found = ([squeezed(text) for text in texts if text] for texts in spellings)
-        whole = squeezed(log)
-        wanted = [texts for texts in found if any(text in whole for text in texts)]
-        yield Trial(ci_history(log), partial(share_shown, wanted, len(wanted)), len(wanted))
+        messages = history(log)
+        wanted = held_by(messages, [[squeezed(x) for x in texts if x] for texts in spellings])
+        yield Trial(messages, partial(share_shown, wanted, len(wanted)), len(wanted))
 
 
-def error_lines() -> Iterator[Trial]:
-    for index, (log, labels) in enumerate(labelled_logs("labelled")):
+def error_lines(history: Callable[[str], list] = ci_history) -> Iterator[Trial]:
+    for log, labels in labelled_logs("labelled"):
         bare = (TIMESTAMP.sub("", COLOUR.sub("", error["text"])) for error in labels["error"])
         lines = dict.fromkeys(squeezed(line.strip()[:200]) for line in bare)
-        if wanted := [[line] for line in lines if len(line) >= 12]:
-            score = partial(share_shown, wanted, min(MOST_ERROR_LINES, len(wanted)))
-            yield Trial(ci_history(log), score, is_held_out=peers.is_held_out(index))
+        messages = history(log)
+        if wanted := held_by(messages, [[line] for line in lines if len(line) >= 12]):
+            yield Trial(messages, partial(share_shown, wanted, min(MOST_ERROR_LINES, len(wanted))))
 
 
-def planted(plant: Callable) -> Iterator[Trial]:
+def every_result(messages: list) -> Iterator[tuple[dict, str]]:
+    calls = {call["id"]: call for message in messages for call in message.get("tool_calls") or []}
+    results = (message for message in messages if message.get("tool_call_id") in calls)
+    return ((calls[result["tool_call_id"]], result["content"]) for result in results)
+
+
+def planted(plant: Callable, results: Callable = needles.large_results) -> Iterator[Trial]:
     for folder in ("trajectories", "wide"):
         for index, path in enumerate(sorted((peers.DATA / folder).glob("*.json"))):
-            for result in needles["large_results"](json.loads(path.read_bytes())["messages"]):
+            for result in results(json.loads(path.read_bytes())["messages"]):
                 for question, call, text, word in plant(*result):
                     yield Trial(
-                        needles["history"](question, call, text),
+                        needles.history(question, call, text),
                         partial(share_shown, [[word]], 1),
                         is_held_out=folder == "wide" and peers.is_held_out(index),
                     )
@@ -110,6 +131,18 @@ def compare(trials: list[Trial], rounds: int) -> dict:
     return results
 
 
+def by_distil_alone(trials: Iterable[Trial]) -> dict:
+    def view(trial: Trial) -> str:
+        distiller = distil.Distiller(store=distil.MemoryStore())
+        return distiller.digest_messages(trial.messages)[-1]["content"]
+
+    return figures([(trial, view(trial)) for trial in trials])
+
+
+def under_disguises(trials: Callable[..., Iterable[Trial]]) -> dict:
+    return {name: by_distil_alone(trials(disguised_as(name))) for name in floor.DISGUISES}
+
+
 def seconds_alone() -> dict:
     """`digest` beside the quickest way that a peer has with a log."""
     logs = [{"text": log} for folder in ("logs", "labelled") for log, _ in labelled_logs(folder)]
@@ -123,7 +156,10 @@ if __name__ == "__main__":
         "seconds_for_logs_alone": seconds_alone(),
         "critical_signals": compare(list(critical_signals()), rounds=3),
         "error_lines": compare(list(error_lines()), rounds=3),
-        "asked_for": compare(list(planted(needles["asked_for"])), rounds=1),
-        "odd_one_out": compare(list(planted(needles["odd_one_out"])), rounds=1),
+        "critical_signals_disguised": under_disguises(critical_signals),
+        "error_lines_disguised": under_disguises(error_lines),
+        "planted_failures": by_distil_alone(planted(floor.planted_failure, every_result)),
+        "asked_for": compare(list(planted(needles.asked_for)), rounds=1),
+        "odd_one_out": compare(list(planted(needles.odd_one_out)), rounds=1),
     }
     peers.save("hiding", compared)
