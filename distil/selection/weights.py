@@ -150,7 +150,8 @@ class Weights:
         for near, share in failure.explanation(self._layout, index, is_end=is_end):
             if weight * share < self._least:
                 continue
-            met[family := self._shapes.families[near]] += 1
+            family = self._shapes.families[near]
+            met[family] += 1
             if not is_end and weight * share / met[family] ** 0.5 > self.of.get(near, 0):
                 self.explains[near] = index
             self._raise(near, weight * share / met[family] ** 0.5)
@@ -198,7 +199,8 @@ class Weights:
         """Many families that open with the same word are most often one, with names that recur."""
         met: Counter[tuple[str, ...]] = Counter()
         for family in families:
-            met[opening := tuple(self._layout.units.messages[family].split()[:1])] += 1
+            opening = tuple(self._layout.units.messages[family].split()[:1])
+            met[opening] += 1
             self._raise(family, _SAMPLE / met[opening] ** 0.6)
 
     def _weigh_variants(self) -> None:
