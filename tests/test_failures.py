@@ -1,13 +1,11 @@
 """A failure always shows, whatever its output looks like."""
 
-import argparse
 import json
 import random
 import re
-from pathlib import Path
 
 import pytest
-from samples import chat, checked, module, output, read, shell, validated, views
+from samples import CORPUS, chat, checked, module, output, read, shell, validated, views
 
 import distil
 from distil.gates.inputs import History
@@ -253,7 +251,8 @@ def test_one_error_shows_at_each_of_its_places():
 
 
 def test_a_program_that_quotes_a_failure_is_still_code(distiller):
-    text = f'{read(Path(argparse.__file__))}EXPECTED = """\nerror: no such option\n"""\nmain()\n'
+    source = read(CORPUS / "programs/python/inventory.py")
+    text = f'{source}EXPECTED = """\nerror: no such option\n"""\nmain()\n'
     assert checked(distiller, text).kind == "code"
 
 
