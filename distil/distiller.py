@@ -62,7 +62,7 @@ class Distiller:
         self._files = FileReader(self._pipeline, confined)
         self.root = confined.folder if confined else None
         self._records = Records(self.store)
-        self.toolbox = Toolbox(self._pipeline, self._files)
+        self.toolbox = Toolbox(self._pipeline, self._files, self.policy)
         self._shared = Shared(self._pipeline, self._records, self.toolbox, Silence())
         self._pool = Pool(cache_mb * 2**20)
         self._held = HeldHistories()
@@ -91,9 +91,10 @@ class Distiller:
         lines: expansion.Lines | None = None,
         symbol: str | None = None,
         grep: str | None = None,
+        sql: str | None = None,
     ) -> str:
-        """The original, one fold, some lines, one definition, or the lines that match."""
-        return self._pipeline.expand(handle, lines, symbol, grep)
+        """The original, one fold, some lines, one definition, what matches, or a query's rows."""
+        return self._pipeline.expand(handle, lines, symbol, grep, sql).text
 
     @property
     def savings(self) -> Savings:

@@ -17,6 +17,10 @@ class BadRangeError(UsageError):
     """A line range is malformed or lies outside the text."""
 
 
+class QueryError(UsageError):
+    """A query is wrong, is not allowed, or has passed its limits."""
+
+
 class SymbolError(DistilError, LookupError):
     """A symbol does not name one definition. `candidates` lists the near ones."""
 

@@ -17,7 +17,6 @@ HEADER = regex(rf"\[distil ({HANDLE})(?:: [^\n]{{0,600}})?\](?=\r?\n|$)")
 COMPACTED = regex(rf"\[distil ({HANDLE}): compacted\b")
 MARKER = regex(rf"\.\.\.({_ADDRESS})(?: \(([^()\n]{{1,200}})\))?")
 LEGEND = "...A-B = folded lines"
-EXPANSION = "expanded"
 THIN_GUTTER = "|"
 
 _COLUMNS = regex(r"(\d{1,9}):(\d{1,9})-(\d{1,9}):(\d{1,9})(?:@(\d{1,6}))?")

@@ -13,7 +13,7 @@ from distil.accounts.event import Handled
 from distil.code.languages import language_of_path
 from distil.code.parsing import Begun, Parsing, head_start
 from distil.core.archive import Archive
-from distil.core.expansion import Lines, expand
+from distil.core.expansion import NO_MATCHES, Expansion, Lines, expand
 from distil.core.fitting import COSTLIEST_HANDLE, Fitting, is_within
 from distil.core.limits import refusal
 from distil.core.planning import plan
@@ -21,7 +21,7 @@ from distil.core.render import Drawing
 from distil.core.treatment import Aim, Gutter, Treatment
 from distil.credentials import holds_credentials, is_credential_path
 from distil.errors import LimitError, StoreError
-from distil.kinds import BUILT_IN, ONLY_HIDING, SHORTENING
+from distil.kinds import BUILT_IN, DATA, ONLY_HIDING, SHORTENING
 from distil.kinds.code import CODE, UNFOLDED, expected_language
 from distil.kinds.kind import Hints, Kind
 from distil.kinds.plain import TEXT
@@ -131,11 +131,15 @@ class Pipeline:
         lines: Lines | None = None,
         symbol: str | None = None,
         grep: str | None = None,
-    ) -> str:
-        text = expand(self.archive, handle, lines, symbol, grep).text
-        tally = self.accounts.expansion(handle.strip().partition(":")[0], text)
+        sql: str | None = None,
+    ) -> Expansion:
+        """For a program, so a search has its total in its text."""
+        found = expand(self.archive, handle, lines, symbol, grep, sql)
+        if grep is not None and found.label != NO_MATCHES:
+            found = found._replace(text=f"{found.label}\n{found.text}")
+        tally = self.accounts.expansion(handle.strip().partition(":")[0], found.text)
         tallies.keep(self.archive.store, tally)
-        return text
+        return found
 
     def _alone(self, original: Original, hints: Hints, budget: int | None) -> Outcome:
         text = original.text
@@ -216,6 +220,9 @@ class Pipeline:
         if treatment.aim is Aim.EXACT:
             treatment = treatment._replace(aim=Aim.LOSSLESS)
             fitting = fitting_for(treatment)
+        if treatment.excerpts:  # A profile must count every row, also those that the model has.
+            undivided = fitting_for(treatment._replace(excerpts=()))
+            fitting = undivided if undivided.kinds[0] in DATA else fitting
         drawing = fitting.fullest()
         if drawing is None and treatment.excerpts:  # a reference must not lose the line above it
             fitting = fitting_for(treatment._replace(excerpts=()))

@@ -112,7 +112,7 @@ def test_several_commands_each_have_their_kind(distiller):
 def test_an_id_column_is_no_gutter(distiller):
     text = "id\tname\tunits\n" + "".join(f"{n}\titem{n}\t{n % 7}\n" for n in range(1, 900))
     digest = checked(distiller, text, budget=200)
-    assert digest.kind == "table" and "\n899\titem899\t" in digest.text
+    assert digest.kind == "table" and "\n1\titem1\t" in digest.text
 
 
 def test_a_first_line_in_brackets_does_not_shift_the_numbers(distiller):

@@ -71,7 +71,8 @@ def test_unknown_and_ambiguous_symbols_list_the_near_ones(distiller):
 def test_grep_gives_file_line_numbers_and_context(distiller):
     handle = distiller.digest(numbered(TEXT, first=101)).handle
     found = distiller.expand(handle, grep=r"rate \+ 302$").split("\n")
-    assert [line[:4] for line in found] == ["129-", "130-", "131:", "132-", "133-", ""]
+    assert found[0] == "matches in 1 place"
+    assert [line[:4] for line in found[1:]] == ["129-", "130-", "131:", "132-", "133-", ""]
 
 
 def test_grep_takes_plain_text_that_is_no_pattern(distiller, handle):

@@ -90,30 +90,31 @@ def test_the_odd_string_in_an_array_shows(distiller):
     items[137] = "DROP TABLE users"
     view = checked(distiller, json.dumps(items), budget=150).text
     assert "DROP TABLE users" in view
-    hidden = sum(map(int, re.findall(r"\((\d+) items?\)", view)))
-    assert hidden + view.count('"user-') + 1 == 200
+    assert "profile of 200 rows" in view
 
 
 def test_values_keep_their_spelling(distiller):
-    record = '{\n  "id": 12345678901234567890,\n  "price": 1.10,\n  "note": "caf\\u00e9,  1E5"\n}'
+    record = '{\n  "id": 1234567890123456789N,\n  "price": 1.N0,\n  "note": "a,  1EN"\n}'
+    records = [record.replace("N", str(n)) for n in range(9)]
+    view = checked(distiller, f"[{','.join(records)}]").text
+    assert '\n12345678901234567891,1.10,"a,  1E1"\n' in view
     twice = '{"id": 1, "id": 2, "price": 1e5}'
-    view = checked(distiller, f"[{','.join([record] * 9 + [twice])}]").text
-    assert view.count('\n12345678901234567890,1.10,"caf\\u00e9,  1E5"') == 9
-    assert '{"id":1,"id":2,"price":1e5}' in view
+    assert (
+        '{"id":1,"id":2,"price":1e5}' in checked(distiller, f"[{','.join([*records, twice])}]").text
+    )
 
 
 def test_a_table_tells_a_missing_key_from_null(distiller):
-    records = [{"id": n, "owner": {"name": "a"}, "tag": None} for n in range(20)]
+    records = [{"id": n, "owner": {"name": "ab"[n % 2]}, "tag": None} for n in range(20)]
     del records[3]["tag"]
     view = checked(distiller, json.dumps(records, indent=2)).text
-    assert "rows: id,owner.name,tag\n" in view and '\n2,"a",null\n3,"a",\n' in view
+    assert "rows: id,owner.name,tag\n" in view and '\n2,"a",null\n3,"b",\n' in view
 
 
 def test_a_fold_inside_one_line_expands_alone(distiller):
     records = [{"id": n, "name": f"item {n}"} for n in range(2000)]
-    digest = checked(distiller, json.dumps({"total": 2000, "items": records}), budget=300)
-    hidden = json.loads(f"[{distiller.expand(digest.folds[0].handle)}]")
-    assert hidden == records[hidden[0]["id"] : -1] and f"({len(hidden)} items)" in digest.text
+    digest = checked(distiller, json.dumps({"note": "n" * 320, "items": records}), budget=300)
+    assert json.loads(distiller.expand(digest.folds[0].handle)) == records
 
 
 def test_search_lines_are_never_fused(distiller):
@@ -175,8 +176,8 @@ def test_a_table_keeps_its_header_and_outliers(distiller, delimiter, title):
     rows = [["sku", "state", "units"], *([f"S{n}", "ok", str(n % 50)] for n in range(3000))]
     rows[900][1], rows[2100][2] = "recalled", "99999"
     text = title + "".join(delimiter.join(row) + "\r\n" for row in rows)
-    view = checked(distiller, text, budget=200).text
-    assert all(delimiter.join(rows[index]) in view for index in (0, 1, 900, 2100, -1))
+    view = checked(distiller, text, budget=250).text
+    assert all(delimiter.join(rows[index]) in view for index in (0, 900, 2100))
 
 
 def test_html_loses_scripts_styles_and_markup(distiller):

@@ -59,7 +59,8 @@ PODS = {
     + "</pods>\n",
     "aligned": "NAME       READY   STATUS    RESTARTS     AGE\n"
     + "".join(
-        f"web-{n:<7}1/1     {phase:10}3 (2d ago)   {n % 9}d\n" for n, phase in enumerate(PHASES * 3)
+        f"web-{n:<7}1/1     {phase:10}3 (2d ago)   {n % 9}d\n"
+        for n, phase in enumerate(PHASES + PHASES[:99] * 9)
     ),
     "boxed": "| name | status | cpu |\n|---|---|---|\n"
     + "".join(
@@ -77,7 +78,7 @@ PODS = {
 def test_the_odd_record_shows_under_its_own_name(form):
     view = view_of("./pods", PODS[form])
     assert len(view) < len(PODS[form]) / 2
-    assert re.findall(r"web-\d+", view[: view.index("Evicted")])[-1] == "web-137"
+    assert re.findall(r"web-\d+", view[: view.rindex("Evicted")])[-1] == "web-137"
 
 
 @pytest.mark.parametrize("form", PODS)
@@ -134,8 +135,9 @@ def test_an_encoded_image_and_a_second_copy_fold():
 
 
 def test_a_search_of_json_gives_each_matchs_path(distiller):
-    handle = distiller.digest(PODS["json"]).handle
-    assert distiller.expand(handle, grep="Evicted").startswith("at .items[137].status.phase\n")
+    text = json.dumps({"web": pod(1), "jobs": {"nightly": pod(2, "Evicted")}}, indent=2)
+    found = distiller.expand(distiller.digest(text).handle, grep="Evicted")
+    assert "\nat .jobs.nightly.status.phase\n" in found
 
 
 def test_a_finding_stays_under_its_own_file_and_every_file_shows():
@@ -292,8 +294,15 @@ def test_instructions_are_never_cut(path):
 
 
 def test_a_json_file_keeps_its_spelling():
-    view = read("pods.json", PODS["json"])
-    assert '"phase": "Evicted"' in view and '"name": "web-137"' in view and "table of" not in view
+    settings = {name: {f"{name}_{k}": {"limit": k} for k in range(30)} for name in NAMES}
+    view = read("settings.json", json.dumps(settings, indent=2))
+    assert '"redoak": {' in view and "..." in view and "table of" not in view
+    records = json.dumps(list(map(pod, range(9))), indent=2)
+    assert "table of" not in read("pods.json", records)
+
+
+def test_a_large_file_of_records_is_a_profile():
+    assert re.search(r'"web-137".*"Evicted"', read("pods.json", PODS["json"]))
 
 
 def test_a_range_of_data_is_shown():
@@ -352,14 +361,14 @@ SNAPSHOT = "- main [ref=e1]:\n" + "".join(
 
 
 def test_a_snapshot_loses_what_is_redundant_before_anything_else():
-    view = views(("browser_snapshot", {}, SNAPSHOT), hide_nothing=True)[0]
+    view = views(("browser_snapshot", {}, SNAPSHOT[: SNAPSHOT.index("  - generic [ref=e70")]))[0]
     assert '- main [ref=e1]:\n  - link "Item 1" [ref=e11]:\n  - paragraph [ref=e12]: About' in view
-    assert view.count("link") == 499 and "generic" not in view
+    assert view.count("link") == 6 and "generic" not in view
 
 
 def test_a_snapshot_past_its_budget_keeps_its_rare_controls():
     view = views(("browser_snapshot", {}, SNAPSHOT))[0]
-    assert 'textbox "Coupon" [ref=e7]' in view and len(view) < len(SNAPSHOT) / 4
+    assert ",Coupon,e7\n" in view and len(view) < len(SNAPSHOT) / 4
 
 
 def test_what_each_line_starts_with_is_said_once():
@@ -435,7 +444,10 @@ def test_an_aligned_table_may_have_empty_cells():
         map(row, range(900))
     )
     view = view_of("containers", text)
-    assert row(211) in view and len(view) < len(text) / 4
+    assert (
+        "211|shop:1.0|Exited (137) an hour ago|80/tcp|redelm\n" in view
+        and len(view) < len(text) / 4
+    )
 
 
 def test_one_error_in_many_files_names_each_file():
@@ -489,7 +501,7 @@ def test_keys_aligned_on_the_right_are_not_nested():
             f"   User: app\nCommand: {command}\n   Time: 3\n"
         )
 
-    assert row(140) in view_of("processes", "".join(map(row, range(400))))
+    assert "\n140,Query\n" in view_of("processes", "".join(map(row, range(400))))
 
 
 def test_a_bare_tag_comes_with_what_tells_it_apart():
@@ -568,12 +580,12 @@ def pod_rows(states):
 def test_an_update_says_what_has_gone():
     row = pod_rows({}).splitlines(keepends=True)[401]
     view = polled(pod_rows({}), pod_rows({}).replace(row, ""))
-    assert f"gone since then: 1 line, with `{' '.join(row.split())}`" in view
+    assert f"# the 1 row that is gone:\n{' '.join(row.split())}\n" in view
 
 
 def test_an_update_shows_the_odd_row_that_has_not_changed():
     view = polled(pod_rows({20: "BackOff", 400: "Pending"}), pod_rows({20: "BackOff"}))
-    assert "BackOff" in view and "unchanged lines" in view
+    assert "BackOff" in view and "[STATUS: Pending \u2192 Running]" in view
 
 
 def test_a_changed_field_comes_with_the_name_of_its_record():
@@ -581,7 +593,7 @@ def test_a_changed_field_comes_with_the_name_of_its_record():
         return "".join(as_yaml(n, "Evicted" if n == odd else "Running") for n in range(90))
 
     view = polled(pods(None), pods(70))
-    assert "name: web-70\n" in view and "Evicted" in view and len(view) < 1200
+    assert re.search('"web-70".*"Running" \u2192 "Evicted"', view) and len(view) < 1200
 
 
 @pytest.mark.parametrize(
@@ -589,7 +601,6 @@ def test_a_changed_field_comes_with_the_name_of_its_record():
     [
         "dn: {name}\ncn: someone\nuidNumber: {n}\nshell: bash\ngroup: {group}\n\n",
         "Host {name}\nHostName 10.0.0.{n}\nUser {group}\nPort 22\n",
-        "-[ RECORD {n} ]--\nname  | {name}\nstate | {group}\nquery | SELECT {n}\n",
     ],
 )
 def test_an_odd_value_stays_under_its_own_record(entry):

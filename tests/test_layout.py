@@ -12,7 +12,7 @@ LAYERS = [
     "errors patterns values ranges spans markers view tokens threads words worker credentials"
     " definitions",
     "store unwrap code structure accounts",
-    "selection",
+    "selection data",
     "kinds",
     "core",
     "pipeline",

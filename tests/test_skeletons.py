@@ -139,7 +139,7 @@ def test_unparsed_code_stays_and_the_rest_folds(distiller):
 @pytest.mark.parametrize("path", [None, "notes.py", "notes.js"])
 def test_prose_is_not_code(distiller, path):
     text = "For each class we import the results, and then return them if the function asks.\n" * 30
-    assert checked(distiller, text, path=path).folds == ()
+    assert checked(distiller, text, path=path).parser is None
 
 
 def test_markdown_that_quotes_code_is_not_code(distiller):

@@ -81,7 +81,10 @@ def _text_commands(commands: _Commands) -> None:
     part.add_argument("--lines", action="append", metavar="A-B", help="these lines")
     part.add_argument("--symbol", action="append", metavar="NAME", help="one function or class")
     part.add_argument(
-        "--grep", action="append", metavar="PATTERN", help="matching lines, with context"
+        "--grep", action="append", metavar="PATTERN", help="every matching line or record"
+    )
+    part.add_argument(
+        "--sql", action="append", metavar="QUERY", help="one SELECT; the result's table is t"
     )
 
     run = commands.add("run", "run.run", "run a command, digest its output, keep its status")

@@ -59,7 +59,10 @@ def _facts(result: Digest) -> dict[str, object]:
 
 def expand(options: argparse.Namespace) -> int:
     pipeline = pipeline_for(options)
-    names = ("lines", "symbol", "grep")
+    names = ("lines", "symbol", "grep", "sql")
     parts = [{name: value} for name in names for value in getattr(options, name) or ()]
-    write("".join(pipeline.expand(options.handle, **part) for part in parts or [{}]))
+    expansions = [pipeline.expand(options.handle, **part) for part in parts or [{}]]
+    write("".join(expansion.text for expansion in expansions))
+    for expansion in expansions if options.sql else ():
+        print(f"distil: {'; '.join([expansion.label, *expansion.notes])}", file=sys.stderr)
     return 0

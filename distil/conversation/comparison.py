@@ -13,8 +13,13 @@ from distil.conversation.context import Context, Received
 from distil.conversation.copies import MOST_REMEMBERED_LINES
 from distil.conversation.policy import Policy
 from distil.core.treatment import Excerpt
+from distil.data.readers import tables_in
+from distil.data.table import Table
+from distil.data.views.choice import Earlier
+from distil.unwrap.document import Document
 
 _MOST_CHANGED = 12_000  # characters; an output that has changed more is a new one
+_SMALLEST_TABLE, _FEWEST_RECORDS = 3000, 10  # a smaller one is compared line by line
 
 
 class Comparison(NamedTuple):
@@ -22,11 +27,14 @@ class Comparison(NamedTuple):
     is_update: bool = False  # of a file or an output, so every change must show
     ends_sooner: bool = False
     gone: str | None = None  # from between lines that are still there
+    earlier: Earlier = Earlier()  # the tables of which its own are a later version
 
 
 def compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool) -> Comparison:
     if context.is_respelled(arrival):  # No line is as it was, though each looks so.
         return Comparison(is_update=True)
+    if refers and not policy.hide_nothing and (earlier := _earlier_tables(arrival, context)):
+        return Comparison(earlier=earlier)
     if arrival.file and arrival.file_sections:
         lines = arrival.file_lines(arrival.rows)
         copies, copy = context.copies.like([arrival.file]), context.copies.get(arrival.file)
@@ -54,6 +62,26 @@ def compare(arrival: Arrival, context: Context, policy: Policy, *, refers: bool)
         if compared.is_update:
             return compared
     return Comparison(list(references.in_other_results(arrival, context, arrival.rows)))
+
+
+def _earlier_tables(arrival: Arrival, context: Context) -> Earlier | None:
+    """Data is compared by its records, since its lines may all shift or be one."""
+    before = context.by_call.get(arrival.request.identity)
+    if before is None or before.document is None or not context.is_latest(before, arrival):
+        return None
+    # The lines of a file that the model has are what an edit will quote.
+    if arrival.failed or arrival.request.ranged or (before.is_whole and arrival.shows_file):
+        return None
+    tables = _main_tables(before.document)
+    return Earlier(tables, before.is_whole) if tables and _main_tables(arrival.document) else None
+
+
+def _main_tables(document: Document) -> list[Table]:
+    """None at all unless they are most of the result."""
+    texts = [section.text for section in document.content]
+    found = (table for text in texts if len(text) > _SMALLEST_TABLE for table in tables_in(text))
+    tables = [table for table in found if table.has_names and table.count >= _FEWEST_RECORDS]
+    return tables if sum(table.size for table in tables) > 0.8 * sum(map(len, texts)) else []
 
 
 def _since(arrival: Arrival, earlier: Received, policy: Policy, alike: float = 0.5) -> Comparison:

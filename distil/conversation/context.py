@@ -18,6 +18,7 @@ from distil.conversation.interests import Interests
 from distil.conversation.leads import Leads
 from distil.patterns import regex
 from distil.ranges import Range
+from distil.unwrap.document import Document
 from distil.view import Folded, Source, View, Written
 from distil.words import file_name
 
@@ -39,6 +40,7 @@ class Received:
     is_written: bool = False  # it is the text of the call, and not its result
     # Where its rows are the lines of its one file: a stretch of rows, and the first one's number.
     numbering: Sequence[tuple[range, int]] = ()
+    document: Document | None = None  # of a result
     outdated: set[int] = field(default_factory=set)  # rows that a later version of it lacked
 
     def number_of(self, row: int) -> int | None:
@@ -177,6 +179,7 @@ class Context:
         is_whole = view is None or len(view.hidden) == len(view.references)
         self.notices.update((_LABEL.findall(words)[0], words) for words in arrival.notices)
         received = Received(arrival.call, arrival.shown_files, rows, verbatim, had, is_whole)
+        received.document = arrival.document
         self._supersede(received)
         if rows and not arrival.failed:
             self._spellings.update(dict.fromkeys(_subjects(arrival), arrival.spelling))

@@ -13,9 +13,10 @@ from distil.conversation.context import Context
 from distil.conversation.copies import is_anchor
 from distil.conversation.policy import Policy
 from distil.core.fitting import is_within
-from distil.core.treatment import CEILING, WHOLE, Aim, Excerpt, Gutter, Treatment
+from distil.core.treatment import CEILING, Aim, Excerpt, Gutter, Treatment
+from distil.data.views.choice import Earlier
 from distil.kinds.code import CODE
-from distil.kinds.kind import Failure, Hints, Kind
+from distil.kinds.kind import WHOLE, Failure, Hints, Kind
 from distil.patterns import regex
 from distil.tokens import estimate_tokens
 from distil.unwrap.reading import has_sure_gutter
@@ -42,7 +43,8 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
     compared = compare(arrival, context, policy, refers=refers)
     is_chosen = is_instructions(arrival) or _is_the_subject(arrival, context)
     hides_nothing = policy.hide_nothing or not arrival.call.is_known
-    held = again or hides_nothing or is_chosen or _asks_for_hidden(arrival, context)
+    wants_hidden = not compared.earlier.tables and _asks_for_hidden(arrival, context)
+    held = again or hides_nothing or is_chosen or wants_hidden
     may_hide = not compared.is_update and (forced or not held)
     own_budget = policy.budget_of(arrival.call.tool)
     is_over = own_budget is not None and not is_within(
@@ -82,6 +84,7 @@ def decide(arrival: Arrival, context: Context, policy: Policy) -> Treatment:
             holds_file=is_file or request.quotes_file,
             failure=Failure.CERTAIN if arrival.flagged else Failure.NONE,
             is_build=request.builds,
+            earlier=compared.earlier if may_hide else Earlier(),
         ),
         Aim.EXACT if exact else Aim.LOSSLESS,
         budget,

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 
 from distil.conversation.calls.shell import Command, parse
 
-_FLAGS = ("--lines", "--symbol", "--grep")
+_FLAGS = ("--lines", "--symbol", "--grep", "--sql")
 
 
 def shell_prompt() -> str:
     """One sentence for the prompt of an agent that has a shell, and no expand tool."""
     return (
         "In output that starts with [distil HANDLE], ...A-B marks folded lines: to see them, run"
-        " `distil expand HANDLE --lines A-B` (or `--symbol NAME`, or `--grep PATTERN`) as a command"
-        " of its own."
+        " `distil expand HANDLE --lines A-B` (or `--symbol NAME`, `--grep PATTERN`, or for a table"
+        " `--sql 'select ... from t'`) as a command of its own."
     )
 
 

@@ -18,9 +18,10 @@ class Tool(NamedTuple):
 
 EXPAND = Tool(
     "expand",
-    'Show what a "[distil HANDLE]" result folded. Give lines ("12-27,40-55"), symbol names'
-    " or a grep pattern; none gives all. grep with no handle searches all compacted text.",
-    {"handle": "string", "lines": "string", "symbol": "string", "grep": "string"},
+    'Show what a "[distil HANDLE]" result folded. Give lines ("12-27,40-55"), symbol names, a grep'
+    ' pattern, or sql (SQLite: its table is t, another result is "HANDLE"); none gives all.'
+    " grep with no handle searches all compacted text.",
+    dict.fromkeys(("handle", "lines", "symbol", "grep", "sql"), "string"),
     required=(),
 )
 INSPECT_SKELETON = Tool(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from distil import markers
 from distil.accounts import tallies
 from distil.conversation.calls.names import is_expand
 from distil.conversation.in_shell import expansions_asked, spelled_for_shell
+from distil.conversation.policy import Policy
 from distil.conversation.tool_arguments import (
     HANDLE_AND_PLACE,
     given_in,
@@ -28,10 +30,11 @@ from distil.conversation.tool_definitions import (
 )
 from distil.conversation.window.search import Compacted, search
 from distil.conversation.window.stretches import index_key
-from distil.core.expansion import expand
+from distil.core.briefing import briefly
+from distil.core.expansion import Expansion, expand
+from distil.data.query_text import Query
 from distil.errors import DistilError, StoreError, UnknownHandleError, UsageError
 from distil.kinds.kind import Hints
-from distil.patterns import regex
 from distil.pipeline import Pipeline
 from distil.repository.files import legible
 from distil.repository.reader import FileReader
@@ -45,7 +48,7 @@ _SHELL_PAGE_CHARS = 8000  # harnesses cut a command's output, some at 10,000
 DEFAULT_TREE_BUDGET = 8000
 LARGEST_TREE_BUDGET = 25_000
 _MOST_PARTS = 40
-_PADDING = regex(r"(?m)^ +(?=\d+[\t\u2192])")
+_FOR_NOTES = 400  # characters
 
 
 class Answer(NamedTuple):
@@ -56,7 +59,8 @@ class Answer(NamedTuple):
 class Toolbox:
     """With a reader that has a root, it also offers the tools that read files."""
 
-    def __init__(self, pipeline: Pipeline, reader: FileReader) -> None:
+    def __init__(self, pipeline: Pipeline, reader: FileReader, policy: Policy) -> None:
+        self._may_thin = not policy.keep_line_numbers
         self._archive = pipeline.archive
         self._accounts = pipeline.accounts
         self._reader = reader
@@ -121,6 +125,8 @@ class Toolbox:
     ) -> str:
         spelled = str(arguments.get("handle") or arguments.get("input") or "")
         reference = HANDLE_AND_PLACE.search(spelled.lower())
+        if reference is None and (named := Query(str(arguments.get("sql", ""))).handles):
+            reference = HANDLE_AND_PLACE.search(named[0])
         if reference is None and compacted and "grep" in arguments:
             return self._search(compacted, str(arguments["grep"]))
         if reference is None:
@@ -129,6 +135,7 @@ class Toolbox:
         lines = lines_in(arguments, spelled[reference.end() :]) or reference[2]
         # Models fill in more than they mean to; the narrowest request is the one they want.
         options = {
+            "sql": arguments.get("sql"),
             "symbol": text_in(arguments, "symbol"),
             "lines": lines,
             "grep": arguments.get("grep"),
@@ -136,35 +143,38 @@ class Toolbox:
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
         if "grep" in wanted and self._archive.store.get(index_key(handle)):
             return self._search([Compacted(handle, "")], wanted["grep"])
-        text, label = self._parts(handle, wanted)
+        found = self._parts(handle, wanted, may_thin=self._may_thin and not in_shell)
         size = _CHOSEN_PAGE_CHARS if wanted.keys() & {"lines", "symbol"} else PAGE_CHARS
-        pages = _pages(text, _SHELL_PAGE_CHARS if in_shell else size)
+        pages = _pages(found.text, _SHELL_PAGE_CHARS if in_shell else size)
         if not 1 <= page <= len(pages):
             raise UsageError(f"there is no page {page}: the last is {handle}/{len(pages)}")
-        clauses = [f"{markers.EXPANSION} {label}"]
+        clauses = [found.label, *_that_fit_a_header(found.notes)]
         if len(pages) > 1:
             clauses.append(f"page {page} of {len(pages)}")
         if page < len(pages):
             following = {"handle": f"{handle}/{page + 1}", **wanted}
             call = spelled_for_shell(following) if in_shell else f"{name}({json.dumps(following)})"
             clauses.append(f"next: {call}")
-        output = markers.header(handle, clauses) + text[slice(*pages[page - 1])]
+        heading = f"{found.heading}\n" if found.heading and page > 1 else ""
+        output = markers.header(handle, clauses) + heading + found.text[slice(*pages[page - 1])]
         tally = self._accounts.expansion(handle, output)
         with suppress(StoreError):  # a store that can only be read still expands
             self._archive.mark_as_ours(output, tally)
         return output
 
-    def _parts(self, handle: str, wanted: dict[str, str]) -> tuple[str, str]:
-        """The text and its label. A list of ranges or of symbols saves the model steps."""
+    def _parts(self, handle: str, wanted: dict[str, str], *, may_thin: bool) -> Expansion:
+        """A list of ranges or of symbols saves the model steps."""
         asked = one_by_one(wanted)
         if len(asked) > _MOST_PARTS:
             raise UsageError(f"ask for at most {_MOST_PARTS} ranges or symbols in one call")
-        parts = [expand(self._archive, handle, **each) for each in asked]
-        texts = [_PADDING.sub("", part.text) if part.has_gutter else part.text for part in parts]
+        parts = [expand(self._archive, handle, **each, decoded=True) for each in asked]
+        if not wanted.keys() & {"grep", "sql"}:
+            parts = [briefly(part, may_thin=may_thin) for part in parts]
         if len(parts) == 1:
-            return texts[0], parts[0].label
-        titled = (f"[{part.label}]\n{text}" for part, text in zip(parts, texts))
-        return "\n".join(titled), f"{len(parts)} parts"
+            return parts[0]
+        titled = (f"[{part.label.removeprefix('expanded ')}]\n{part.text}" for part in parts)
+        notes = dict.fromkeys(note for part in parts for note in part.notes)
+        return Expansion("\n".join(titled), f"expanded {len(parts)} parts", notes=tuple(notes))
 
     def _search(self, entries: Sequence[Compacted], pattern: str) -> str:
         found = search(self._archive, entries, pattern)
@@ -194,6 +204,12 @@ class Toolbox:
         )
         following = {"path": path, "start": last + 1, "end": _last_number(text)}
         return f"{text[:stop]}{cut}[more lines follow; next: {name}({json.dumps(following)})]"
+
+
+def _that_fit_a_header(notes: Sequence[str]) -> list[str]:
+    """They may quote the data, which must not end the header or make it too long to be one."""
+    sizes = accumulate(map(len, notes))
+    return [" ".join(note.split()) for note, size in zip(notes, sizes) if size <= _FOR_NOTES]
 
 
 def _advice(error: DistilError) -> str:

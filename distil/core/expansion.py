@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple, Union
 
-from distil import markers, worker
+from distil import markers
 from distil.core.archive import Archive
+from distil.core.grep import matches_in
+from distil.core.querying import query
 from distil.core.symbols import find_symbol
-from distil.errors import BadRangeError, UnknownHandleError, UsageError, WorkerError
+from distil.errors import BadRangeError, LimitError, UnknownHandleError, UsageError
 from distil.markers import Address, parse_address
 from distil.patterns import regex
-from distil.ranges import join, line_starts
-from distil.structure import json_source
+from distil.ranges import join
 from distil.unwrap.document import NOTICE, Document, Original, Section, unwrap
 
 Lines = Union[str, int, Sequence[int]]
-GREP_CONTEXT = 2
 _REFERENCE = regex(rf"({markers.HANDLE})(?::(.*))?")
-_SPECIAL = regex(r"[\\^$.*+?()\[\]{}|]")
-_LONGEST_MATCH_LINE = 400
-_MOST_PATHS = 30
+NO_MATCHES = "no matches"
+_WHOLE = "expanded the whole original"
 
 
 class Expansion(NamedTuple):
     text: str
     label: str  # what the text is, for a model
     has_gutter: bool = False
+    notes: tuple[str, ...] = ()  # on how to read it
+    heading: str = ""  # its first line, if each page needs it
 
 
 def expand(
@@ -37,14 +36,20 @@ def expand(
     lines: Lines | None = None,
     symbol: str | None = None,
     grep: str | None = None,
+    sql: str | None = None,
+    *,
+    decoded: bool = False,
 ) -> Expansion:
+    """With `decoded`, the whole original comes as its view read it: out of any JSON string."""
     if not isinstance(handle, str):
         raise TypeError("handle must be a str; a Digest whose text passed through has none")
     reference = _REFERENCE.fullmatch(handle.strip())
     if reference is None:
         raise UnknownHandleError(f"{handle[:60]!r} is not a handle: one looks like 3f9a2c1b77d0")
-    if sum(option is not None for option in (lines, symbol, grep)) > 1:
-        raise UsageError("give only one of lines, symbol and grep")
+    if sum(option is not None for option in (lines, symbol, grep, sql)) > 1:
+        raise UsageError("give only one of lines, symbol, grep and sql")
+    if sql is not None:
+        return _computed(archive, reference[1], sql)
     original = archive.original(reference[1])
     archive.renew(reference[1])
     lines = reference[2] if lines is None else lines
@@ -52,20 +57,37 @@ def expand(
         document = unwrap(original)
         addresses = find_symbol(document, symbol)
         text = "".join(excerpt(document, address) for address in addresses)
-        return Expansion(text, f"lines {', '.join(map(str, addresses))}", _has_gutter(document))
+        label = f"expanded lines {', '.join(map(str, addresses))}"
+        return Expansion(text, label, _has_gutter(document))
     if grep is not None:
-        return Expansion(
-            matches_in([original], grep)[0] or f"no line matches {grep!r}\n", "matches"
-        )
+        [(total, text, heading)] = matches_in([original], grep)
+        text = text or f"no line matches {grep!r}\n"
+        return Expansion(text, total or NO_MATCHES, heading=heading)
     if lines is None:
-        return Expansion(original.text, "the whole original")
+        return _whole(original) if decoded else Expansion(original.text, _WHOLE)
     address = address_of(lines)
     document = unwrap(original)
     text = excerpt(document, address)
-    last = address.start + text.count("\n", 0, -1)
-    return Expansion(
-        text, f"lines {address._replace(end=min(address.end, last))}", _has_gutter(document)
-    )
+    last = min(address.end, address.start + text.count("\n", 0, -1))
+    return Expansion(text, f"expanded lines {address._replace(end=last)}", _has_gutter(document))
+
+
+def _computed(archive: Archive, handle: str, sql: str) -> Expansion:
+    if not isinstance(sql, str):
+        raise TypeError(f"sql must be a str, not {type(sql).__name__}")
+    text, (count, *notes) = query(archive, handle, sql)
+    label = f"computed by your query: {count}"
+    return Expansion(text, label, notes=tuple(notes), heading=text.partition("\n")[0])
+
+
+def _whole(original: Original) -> Expansion:
+    try:
+        document = unwrap(original)
+    except LimitError:
+        return Expansion(original.text, _WHOLE)
+    if document.is_decoded:
+        return Expansion(document.raw, _WHOLE, notes=("escapes decoded",))
+    return Expansion(original.text, _WHOLE, any(section.gutter for section in document.sections))
 
 
 def _has_gutter(document: Document) -> bool:
@@ -119,79 +141,3 @@ def _rows(text: str, first: int, last: int, newline: str = "\n") -> str:
     rest = text.split(newline, first)[-1]
     after = rest.split(newline, last - first)
     return rest[: len(rest) - len(after[-1])] if len(after) > last - first else rest
-
-
-def matches_in(originals: Sequence[Original], pattern: str) -> list[str]:
-    """For each, its matching lines with those around them."""
-    if not pattern:
-        raise UsageError("the grep pattern is empty")
-    contents = [unwrap(original).content for original in originals]
-    texts = [section.text for sections in contents for section in sections]
-    try:
-        # A pattern can backtrack for ever, and only the worker can be stopped.
-        if _SPECIAL.search(pattern):
-            hits = iter(worker.run(1 + sum(map(len, texts)) / 4e6, find_matches, texts, pattern))
-        else:
-            hits = iter(find_matches(texts, pattern))
-    except WorkerError as error:
-        raise UsageError(f"the search was stopped ({error}): use a simpler pattern") from error
-    return [
-        "--\n".join(block for section in sections for block in _match_blocks(section, next(hits)))
-        for sections in contents
-    ]
-
-
-def find_matches(texts: list[str], pattern: str) -> list[dict[int, int]]:
-    """For each text, the column of the match in each matching line.
-
-    The pattern matches as plain text, and also as a regular expression where it is one. It
-    ignores case unless it has a capital.
-    """
-    flags = re.IGNORECASE if pattern == pattern.lower() else 0
-    literal = re.compile(re.escape(pattern), flags).search
-    try:
-        search = re.compile(pattern, flags).search if _SPECIAL.search(pattern) else literal
-    except (re.error, OverflowError, RecursionError):
-        search = literal
-    return [
-        {
-            index: match.start()
-            for index, line in enumerate(text.removesuffix("\n").split("\n"))
-            if (match := search(line) or (search is not literal and literal(line)))
-        }
-        for text in texts
-    ]
-
-
-def _match_blocks(section: Section, hits: dict[int, int]) -> Iterator[str]:
-    lines = section.text.removesuffix("\n").split("\n") if hits else []
-    near = ((max(0, i - GREP_CONTEXT), min(len(lines), i + GREP_CONTEXT + 1)) for i in hits)
-    top = (
-        json_source.top_level(section.text) if hits and section.text.lstrip()[:1] in "[{" else None
-    )
-    starts = list(line_starts(lines)) if top else []
-    known: dict[int, json_source.Children] = {}
-    for nth, (first, last) in enumerate(join(near)):
-        # In JSON, a line alone does not tell which record it is of.
-        places = (
-            (starts[i] + hits[i] for i in range(first, last) if i in hits)
-            if nth < _MOST_PATHS
-            else ()
-        )
-        paths = (
-            dict.fromkeys(
-                json_source.path_at(section.text, top, at, known) for at in islice(places, 3)
-            )
-            if top
-            else {}
-        )
-        block = [f"at {', '.join(paths)}\n"] if any(paths) else []
-        for index in range(first, last):
-            number, line = section.first_line + index, lines[index]
-            address = Address(number, number, section.part)
-            if len(line) > _LONGEST_MATCH_LINE:
-                low = max(0, hits.get(index, 0) - _LONGEST_MATCH_LINE // 2)
-                line = line[low : low + _LONGEST_MATCH_LINE]
-                address = address._replace(start_column=low + 1, end_column=low + len(line))
-            block.append(f"{address}{':' if index in hits else '-'}{line}\n")
-        yield "".join(block)

@@ -9,8 +9,9 @@ from distil import markers
 from distil.core.classify import Piece
 from distil.core.planning import Planned, lossless
 from distil.core.render import Drawing, render
-from distil.core.treatment import CEILING, WHOLE, Characters, Gutter, Treatment
+from distil.core.treatment import CEILING, Characters, Gutter, Treatment
 from distil.kinds.code import CODE
+from distil.kinds.kind import WHOLE
 from distil.kinds.log import LOG
 from distil.kinds.plain import TEXT
 from distil.markers import Address

@@ -40,6 +40,7 @@ def plan(
     parsing: Parsing | None = None,
 ) -> Planned:
     failure = _failure_of(document, treatment)
+    size = sum(len(section.text) for section in document.sections)
     claimed: list[Claimed] = []
     for section in document.sections:
         if section.part == NOTICE:
@@ -49,9 +50,10 @@ def plan(
             path=section.path or treatment.hints.path,
             open_lines=[row - section.row for row in treatment.open_rows],
             failure=failure,
+            result_size=size,
         )
         for part, excerpt in _split(section, treatment.excerpts):
-            passage = Passage(part.text, hints, parsing)
+            passage = Passage(part.text, hints._replace(is_fragment=part is not section), parsing)
             if excerpt:
                 claimed.append(_settled(part, excerpt))
             elif treatment.aim in (Aim.EXACT, Aim.PLAIN):

@@ -15,7 +15,7 @@ from distil.spans import Draft, Span
 from distil.unwrap.document import Section
 from distil.view import Folded, Hidden, Loss
 
-_THINNED = Loss("N| = line number", keeps_lines=True)
+THINNED = Loss("N| = line number", keeps_lines=True)
 _SLACK = 300  # a fold that leaves out more than this of its lines is addressed by column
 _SHORTEST_NUMBERED_RUN = 4
 _SEEMS_NUMBERED = regex(r"\d+\|")
@@ -60,7 +60,7 @@ def render(drafts: Iterable[tuple[Piece, Draft]], *, thin: bool) -> Drawing:
             drawing.losses += draft.losses
             drawing.skeletons += [plan.language] if plan.language else []
         if section.gutter and thin:
-            drawing.losses.append(_THINNED)
+            drawing.losses.append(THINNED)
     drawing.body = "".join(texts)
     return drawing
 
@@ -116,6 +116,10 @@ def _address(section: Section, fold: Span, above: int, breaks: int) -> Address:
     if before + (len(text) if line_end < 0 else line_end) - end <= _SLACK:
         return Address(line, last, section.part)
     return Address(line, last, section.part, before + 1, max(1, end - text.rfind("\n", 0, end) - 1))
+
+
+def thinly_numbered(section: Section) -> str:
+    return _numbered(section, section.text, 0, continues=False, thin=True)
 
 
 def _numbered(section: Section, shown: str, above: int, *, continues: bool, thin: bool) -> str:

@@ -9,7 +9,6 @@ from typing import Callable, NamedTuple
 from distil.kinds.kind import Hints, Kind
 from distil.view import Why
 
-WHOLE = 6000  # tokens up to which a file, or text that does not repeat, is not worth cutting
 CEILING = 25_000  # tokens; the cap on text that is otherwise never cut
 
 

@@ -20,11 +20,11 @@ FROM_TAGS = re.compile(
     r"|\[(?:a|form|input|button|select|option|textarea|img|td|th|hidden)"
     r"((?: [\w-]+(?:=(?:\"[^\"]*\"|'[^']*'|[^\s\]]+))?)*)\]"
 )
-OUR_LABELS = re.compile(r"[\[{]table of \d+ rows[:,] .*|^\[in (?=.*\]$)", re.MULTILINE)
+OUR_LABELS = re.compile(r"[\[{]table of \d+ rows?[:,] .*|^\[in (?=.*\]$)", re.MULTILINE)
 # Under these, a repeated word may be said only once, and punctuation may differ.
 _RESPELLED = (
     "said once", "JSON spacing", "where they change", "markup", "escapes decoded", "table padding",
-    "empty wrappers",
+    "empty wrappers", "rows respelled",
 )  # fmt: skip
 _LEADING_TIME = re.compile(
     r"(?:^[^\t\n]+\t[^\t\n]+\t)?\[?(?:[\d/-]{10}[T ]|\w{3} [ \d]\d )?\d\d:\d\d:\d\d\S* ?",
@@ -41,6 +41,7 @@ _CUTS = {
 _CONTROL = re.compile(
     r"^.{0,200}?\b(?:link|button|\w+box|radio|tab|menuitem|option) ['\"].*", re.MULTILINE
 )
+_LAYOUT = re.compile(r"(?m)^-\[ RECORD \d+ |^\*+ \d+\. row |\b(?:None|True|False|Decimal)\b")
 _SENTENCE = re.compile(r"(?:^|(?<=\. ))[\[(]?[A-Z].*?(?:\.(?= [A-Z]|<)|$)")
 _NAME_OR_ID = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|(?<=\[ref=)\w+|(?<=uid=)\S+|(?<=\[)\d+(?=\])")
 
@@ -62,7 +63,9 @@ def still_owed(header: str, original: str, earlier: Sequence[str]) -> str:
                 owed = owed.replace(sentence, "")
     for words, pattern in _CUTS.items():
         owed = pattern.sub(" ", owed) if words in header else owed
-    if "empty wrappers" in header:
+    if "rows respelled" in header:
+        owed = _LAYOUT.sub(" ", owed)
+    if "empty wrappers" in header or ("rows respelled" in header and _CONTROL.search(owed)):
         names = re.findall(r"\"[^\"\n]*[^\W\d][^\"\n]*\"|'[^'\n]*'", owed)
         return "\n".join(names + _NAME_OR_ID.findall("\n".join(_CONTROL.findall(owed))))
     return owed

@@ -11,7 +11,9 @@ from distil.distiller import Distiller
 from distil.gates.announced import FROM_TAGS, MARKUP, OUR_LABELS, THINNED, is_respelled, still_owed
 from distil.gates.comments import without_comments
 from distil.gates.notes import note_holds
+from distil.gates.profiles import PROFILE, false_statement
 from distil.gates.reading import GUTTER, readable, signatures
+from distil.gates.tables import Untrue, said_once
 from distil.gates.trial import Pair
 
 _WORD = re.compile(r"\w+")
@@ -22,10 +24,21 @@ def untruth(distiller: Distiller, pair: Pair, earlier: Sequence[Pair] = ()) -> s
     """The first way in which a view misleads. `earlier` has the results before it."""
     if pair.handle is None:
         return "the text was changed but its view has no header"
-    header = pair.header
+    if problem := false_statement(distiller, pair, earlier):
+        return problem
+    header, pair = pair.header, pair._replace(view=_without_profiles(pair))
+    # A table spells each string in one way, whichever escapes the original had.
+    has_table = "table of " in pair.view and "\\" in pair.original
+    header += "; escapes decoded" * has_table
     original = readable(pair.original, header)
     decoding = "escapes decoded" * ("escapes decoded" in header)
-    shown, hidden, done = [], [], len(header)
+    try:
+        spelled_out = [readable(value, decoding) for value in said_once(pair.view, pair.original)]
+    except Untrue as error:
+        return str(error)
+    if made_up := next((value for value in spelled_out if value not in original), None):
+        return f"a table's title stands for a value that the original lacks: {made_up[:80]!r}"
+    shown, hidden, done = [], [], len(pair.header)
     for start, end, handle in pair.markers():
         shown.append(readable(pair.view[done:start], decoding))
         lines = readable(distiller.expand(handle))
@@ -41,7 +54,14 @@ def untruth(distiller: Distiller, pair: Pair, earlier: Sequence[Pair] = ()) -> s
     if "types, fields" in header:
         return _lost_definition(header, original, "\n".join([*shown, *hidden]))
     owed = still_owed(header, original, [each.view for each in earlier])
-    return _unmarked_loss(header, owed, shown, hidden)
+    return _unmarked_loss(header, owed, shown + spelled_out, hidden)
+
+
+def _without_profiles(pair: Pair) -> str:
+    def rest(found: re.Match[str]) -> str:
+        return found[0] if found[0] in pair.original else found[0].rpartition("\n")[2]
+
+    return PROFILE.sub(rest, pair.view)
 
 
 def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str]) -> str | None:
@@ -73,6 +93,8 @@ def _words(header: str, piece: str) -> Iterator[str]:
     piece = re.sub("\u2026(?=[./])", "", piece) if "\u2026" in header else piece
     piece = re.sub(r"(?m)^(\d+)\|", r"\1 ", piece) if THINNED in header else piece
     piece = piece.replace("\u2026", " ") if "skeleton" in header else piece  # a comment goes on
+    if "rows respelled" in header:  # Python and YAML have other words for these.
+        piece = re.sub(r"\b(?:null|true|false)\b", "", piece)
     if is_respelled(header):
         return (word[0] for word in _WORD.finditer(OUR_LABELS.sub("", piece)))
     return (token[0] for token in _TOKEN.finditer(piece))

@@ -18,13 +18,16 @@ from distil.kinds import (
 )
 
 BUILT_IN = (
+    table.SNAPSHOT_ITEMS,
     snapshot.SNAPSHOT,
     transcript.TRANSCRIPT,
     code.SCRIPTS,
     html_page.HTML,
     listing.RECURSIVE,
+    table.TABLE,
     log.STAMPED,
     notebook.NOTEBOOK,
+    json_data.JSON_RECORDS,
     json_data.JSON,
     diff.DIFF,
     search.DIAGNOSTICS,
@@ -34,11 +37,9 @@ BUILT_IN = (
     code.CODE,
     code.UNFOLDED,
     log.FAILED_RUN,
-    table.BOXED,
-    table.TABLE,
     log.LOG,
     prose.PROSE,
-    table.ALIGNED,
+    table.ANY_TABLE,
     records.RECORDS,
     log.REPETITIVE,
     plain.TEXT,
@@ -46,11 +47,10 @@ BUILT_IN = (
 # These only choose what to hide, so a text that is sure to go whole need not be shown to them.
 ONLY_HIDING = (
     code.UNFOLDED,
-    table.BOXED,
-    table.TABLE,
     prose.PROSE,
-    table.ALIGNED,
+    table.ANY_TABLE,
     records.RECORDS,
     log.REPETITIVE,
 )
 SHORTENING = tuple(kind for kind in BUILT_IN if kind not in ONLY_HIDING)
+DATA = (table.TABLE, table.ANY_TABLE, table.SNAPSHOT_ITEMS, json_data.JSON_RECORDS)

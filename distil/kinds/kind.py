@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain
 from typing import Callable, NamedTuple
 
 from distil.code.languages import Language, suffix_of
 from distil.code.parsing import Parsing
+from distil.data.table import Table
+from distil.data.views.asked import Question
+from distil.data.views.choice import Earlier, Setting
 from distil.errors import UsageError
 from distil.ranges import Range, line_starts
 from distil.selection.layout import Layout
 from distil.selection.margins import without_margin
 from distil.spans import Plan
-from distil.structure.asked import Asked, asked_hits
+from distil.structure import json_source
+from distil.structure.asked import Asked, asked_hits, terms_by_speaker
 from distil.structure.outliers import odd_lines
 from distil.values import Level, check_budget
-from distil.words import focus_hits
+from distil.words import focus_hits, focus_terms
 
+WHOLE = 6000  # tokens up to which a file, data, or text that does not repeat is not worth cutting
 _WINDOWS = 5
 _WINDOW = 800  # characters
 
@@ -44,6 +50,9 @@ class Hints(NamedTuple):
     holds_file: bool = False  # it is a file, or a command has printed one somewhere in it
     failure: Failure = Failure.NONE
     is_build: bool = False  # the command was run for its effect, and not for what it prints
+    result_size: int = 0  # in characters, of all the result that a passage is from
+    is_fragment: bool = False  # references stand for other lines of the same text
+    earlier: Earlier = Earlier()
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,28 @@ class Passage:
         starts = list(line_starts(lines)) if odd else []
         odd_starts = [starts[i + 1] - 1 - len(lines[i].lstrip()) for i in odd]
         return [*self.hits[:5], *odd_starts, *self.hits[5:]]
+
+    @cached_property
+    def json_values(self) -> json_source.Children | None:
+        return json_source.top_level(self.text)
+
+    @cached_property
+    def _tables(self) -> dict[Hashable, list[Table]]:
+        return {}
+
+    def tables_by(self, readers: Hashable, find: Callable[[], list[Table]]) -> list[Table]:
+        """Several kinds may ask, and the text is read only once."""
+        if readers not in self._tables:
+            self._tables[readers] = find()
+        return self._tables[readers]
+
+    @property
+    def setting(self) -> Setting:
+        """For the view of a table in it."""
+        hints, asked = self.hints, self.hints.asked
+        words = " \n ".join([hints.focus or "", asked.question, asked.call, asked.model[-600:]])
+        terms = [*focus_terms(hints.focus), *chain.from_iterable(terms_by_speaker(asked))]
+        return Setting(Question(words, terms), hints.result_size, hints.earlier)
 
     @property
     def suffix(self) -> str:

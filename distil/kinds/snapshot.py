@@ -8,51 +8,25 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from distil.kinds.kind import Kind, Passage
-from distil.patterns import regex
 from distil.selection.outline import Outline
 from distil.spans import Draft, Span
+from distil.structure.accessibility import (
+    CONTROLS,
+    NODE,
+    ONLY_AN_ID,
+    TEXTS,
+    USUAL,
+    WRAPPERS,
+    is_snapshot,
+)
 from distil.structure.tree import Tree, levels_of, split
 from distil.view import Loss
 
-_NODE = regex(
-    r"([ \t]*)(- )?(\[\w{1,12}\] |uid=\S+ )?'?([A-Za-z/]{3,24})"
-    r"""(?::? ("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'))?(.*)\n""",
-)
-_CONTROLS = frozenset(
-    "button link textbox searchbox combobox checkbox radio switch slider spinbutton listbox option"
-    " menuitem menuitemcheckbox menuitemradio tab treeitem".split()
-)
-_WRAPPERS = frozenset(
-    "generic none group paragraph Section LayoutTable LayoutTableRow LayoutTableCell".split()
-)
-_TEXTS = frozenset(["StaticText", "text", "InlineTextBox", "image", "img"])
-_ROLES = (
-    _CONTROLS
-    | _WRAPPERS
-    | _TEXTS
-    | {"heading", "list", "listitem", "cell", "row", "gridcell", "/url"}
-)
-_ONLY_AN_ID = regex(r"(?: \[ref=\w+\]|, visible|:)*")
-_USUAL = {
-    "link": regex(r" \[cursor=pointer\]|, clickable"),
-    "button": regex(r" \[cursor=pointer\]|, clickable"),
-    "listitem": regex(r' \[level=1\]| level="1"'),
-}
-_ID_BY_NUMBER = regex(r"\[ref=|uid=|^[ \t]*\[\w+\] ", re.MULTILINE)
 _REDUNDANT = Loss("empty wrappers, repeated text, defaults cut")
 
 
 def _claim(passage: Passage) -> bool:
-    sample = passage.sample
-    if passage.hints.is_file or not ("link" in sample or "button" in sample or "generic" in sample):
-        return False
-    if sample.count(";\n") + sample.count("{\n") > sample.count("\n") / 8:  # code, and soon told
-        return False
-    roles = [
-        node[4] for node in map(_NODE.match, sample.splitlines(True)) if node and node[4] in _ROLES
-    ]
-    is_proven = len(set(roles)) >= (2 if _ID_BY_NUMBER.search(sample) else 5)
-    return is_proven and len(roles) >= max(5, sample.count("\n") / 3)
+    return not passage.hints.is_file and is_snapshot(passage.sample)
 
 
 class _Snapshot(Outline):
@@ -67,7 +41,7 @@ class _Snapshot(Outline):
 
     @cached_property
     def _parsed(self) -> list[re.Match[str] | None]:
-        return [_NODE.fullmatch(node) for node in self.tree.nodes]
+        return [NODE.fullmatch(node) for node in self.tree.nodes]
 
     @cached_property
     def _spelled(self) -> dict[int, str]:
@@ -90,16 +64,16 @@ class _Snapshot(Outline):
 
     def _is_redundant(self, index: int, node: re.Match[str]) -> bool:
         role, name = node[4], (node[5] or "")[1:-1].strip()
-        if not _ONLY_AN_ID.fullmatch(node[6]):
+        if not ONLY_AN_ID.fullmatch(node[6]):
             return False
-        is_plain = role in _WRAPPERS or role in _TEXTS or role == "ListMarker"
+        is_plain = role in WRAPPERS or role in TEXTS or role == "ListMarker"
         is_empty = is_plain and not name.strip("\u2022")
         if is_empty and (role not in ("image", "img") or self._in_control(index)):
             return True
         is_leaf = self.tree.ends[index] == index + 1
         owners = (self._parsed[owner] for owner in self._owners(index))
         return (
-            role in _TEXTS
+            role in TEXTS
             and is_leaf
             and bool(name)
             and any(o and _has_words(o[5] or "", name) for o in owners)
@@ -110,16 +84,14 @@ class _Snapshot(Outline):
         return [owner for owner in (parent, self.tree.parents[parent]) if owner >= 0 <= parent]
 
     def _in_control(self, index: int) -> bool:
-        return any(
-            (owner := self._parsed[i]) and owner[4] in _CONTROLS for i in self._owners(index)
-        )
+        return any((owner := self._parsed[i]) and owner[4] in CONTROLS for i in self._owners(index))
 
     def landmarks(self) -> list[int]:
         """The rarest roles first, so that one input is not lost among a hundred links."""
         roles = {
             i: n[4]
             for i, n in enumerate(self._parsed)
-            if n and (n[4] in _CONTROLS or n[4] == "heading")
+            if n and (n[4] in CONTROLS or n[4] == "heading")
         }
         counts = Counter(roles.values())
         ranked = sorted(roles, key=lambda index: (roles[index] == "link", counts[roles[index]]))
@@ -147,7 +119,7 @@ def _briefly(node: re.Match[str]) -> str:
         return f"{dash}{number}{name}{rest}\n"
     opening = node[0][node.end(1) : node.start(6)]
     opening = opening.removesuffix(" ''")
-    return f"{opening}{_USUAL[role].sub('', rest) if role in _USUAL else rest}\n"
+    return f"{opening}{USUAL[role].sub('', rest) if role in USUAL else rest}\n"
 
 
 def _plan(passage: Passage) -> Outline:

@@ -45,14 +45,18 @@ def _terms(words: str, *, specific: bool) -> Iterator[str]:
             yield lowered(word)
 
 
+def terms_by_speaker(asked: Asked) -> list[list[str]]:
+    """The user's words, the call's and the model's that are worth looking for."""
+    speakers = (asked.user, not asked.question), (asked.call, False), (asked.model, True)
+    return [_first_terms(words, specific=specific) for words, specific in speakers]
+
+
 def asked_hits(text: str, asked: Asked) -> list[int]:
     """The user's words before the call's and the model's, and of each the rarest first."""
     if not any(asked):
         return []
     lower, hits = lowered(text), []
-    speakers = (asked.user, not asked.question), (asked.call, False), (asked.model, True)
-    for words, specific in speakers:
-        terms = _first_terms(words, specific=specific)
+    for terms in terms_by_speaker(asked):
         places = sorted((_places(lower, term) for term in terms), key=len)
         hits += [place for found in places for place in found]
     return list(dict.fromkeys(hits))[:_MOST_HITS]

@@ -6,14 +6,20 @@ import json
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from distil.patterns import regex
+from distil.ranges import Range
 
 _SPACE = regex(r"[ \t\r\n]*")
 _BETWEEN = regex(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _STRING = regex(r'("[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?\Z))')
 _NO_SPACE = {ord(char): None for char in " \t\r\n"}
+_OPENING = regex(r'\n(?=\{\s{0,20}"|\[\s{0,20}["{\[\d])')
+_LINE_END = regex(r"[ \t]*(?:\n|\Z)")
+_MOST_BODIES = 50
+_SHORTEST_BODY = 200  # characters
 _LONGEST_CUT = 100  # characters after the last good one: half a word, and a harness's note
 _SHORTEST_CUT = 1000  # a shorter text that only starts like JSON proves nothing
 # Finds where a value ends, and builds next to nothing on the way.
@@ -27,12 +33,6 @@ class Children(NamedTuple):
     starts: array[int]
     values: array[int]
     ends: array[int]
-
-
-class Cell(NamedTuple):
-    column: str
-    start: int
-    end: int
 
 
 def value_end(text: str, start: int) -> int | None:
@@ -58,6 +58,17 @@ def top_level(text: str) -> Children | None:
         _append(found, position, position, end)
         position = _after(_SPACE, text, end)
     return found if found.starts else None
+
+
+def bodies(text: str) -> Iterator[Range]:
+    """The values that stand on lines of their own among other text."""
+    openings = (found.end() for found in islice(_OPENING.finditer(text), _MOST_BODIES))
+    done = 0
+    for start in chain([0] if text.startswith(("[", "{")) else [], openings):
+        end = value_end(text, start) if start >= done else None
+        if end and end - start >= _SHORTEST_BODY and _LINE_END.match(text, end):
+            yield start, end
+            done = end
 
 
 def children(text: str, start: int) -> Children:
@@ -97,17 +108,6 @@ def minified(source: str) -> str:
 
 def key_of(text: str, start: int, value: int) -> str:
     return text[start:value].rstrip(" \t\r\n:")
-
-
-def cells(text: str, start: int, depth: int = 0) -> Iterator[Cell]:
-    """Each value of an object. Inner objects give columns such as `outer.inner`."""
-    for key_start, value, end in zip(*children(text, start)):
-        key = key_of(text, key_start, value)
-        column = key[1:-1] if key[1:-1].isidentifier() else key
-        if text[value] == "{" and depth < 2 and text[value + 1 : end - 1].strip():
-            yield from (Cell(f"{column}.{c[0]}", c[1], c[2]) for c in cells(text, value, depth + 1))
-        else:
-            yield Cell(column, value, end)
 
 
 def leaves(text: str, start: int, end: int) -> dict[str, str]:

@@ -5,18 +5,19 @@ from __future__ import annotations
 import heapq
 import string
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from distil.patterns import regex
 
+_Value = TypeVar("_Value")
 _BATCH = 2000  # rows compared with one another; it bounds memory
 _MOST_COLUMNS = 200
 _MOST_OUTLIERS = 100
 _MOST_SHAPES = 10_000
 _LEAST_ODDNESS = 25
-_FEWEST_ALIKE = 8
+FEWEST_ALIKE = 8
 _SEPARATOR = "\x1f"
 # Letters and digits go, so that ids, dates and addresses of one format have one shape.
 _ALPHANUMERIC = bytes(byte for byte in range(128) if chr(byte).isalnum())
@@ -51,18 +52,14 @@ def odd_rows(rows: Iterable[Sequence[str]]) -> list[Odd]:
 
 def _odd_values(column: Sequence[str]) -> Iterator[tuple[int, int]]:
     distinct = len(set(column))
-    if len(column) < _FEWEST_ALIKE or distinct == 1:
+    if len(column) < FEWEST_ALIKE or distinct == 1:
         return
     if distinct <= max(3, len(column) // 10):
         yield from _rare(column, 1200)
     else:
-        joined = _SEPARATOR.join(column).encode("utf-8", "surrogatepass")
-        separator = _SEPARATOR.encode()
-        if joined.count(separator) == len(column) - 1:
-            shapes = joined.translate(None, _DIGITS).split(separator)
-            yield from _rare(shapes, 900)
-            yield from _turns(shapes)
-            yield from _rare(joined.translate(None, _ALPHANUMERIC).split(separator), 600)
+        for weight, forms in zip((900, 600), forms_of(column)):
+            yield from _rare(forms, weight)
+            yield from ((turn, 900) for turn in turn_in(forms))
     try:
         sizes = [float(value.strip(_UNITS).replace(",", ".") or value or 0) for value in column]
     except ValueError:
@@ -70,29 +67,49 @@ def _odd_values(column: Sequence[str]) -> Iterator[tuple[int, int]]:
     yield from _extreme(sizes)
 
 
-def _rare(values: Sequence[object], weight: int) -> Iterator[tuple[int, int]]:
+def forms_of(values: Sequence[str]) -> Iterator[list[bytes]]:
+    """Each value without its digits, and then each without its letters too."""
+    joined = _SEPARATOR.join(values).encode("utf-8", "surrogatepass")
+    separator = _SEPARATOR.encode()
+    if joined.count(separator) == len(values) - 1:
+        yield joined.translate(None, _DIGITS).split(separator)
+        yield joined.translate(None, _ALPHANUMERIC).split(separator)
+
+
+def rare_among(counts: Mapping[_Value, int]) -> list[_Value]:
     """Rare values count only where few values are rare."""
-    counts = Counter(values)
-    rare = {value for value, count in counts.items() if count <= max(1, len(values) // 25)}
-    if rare and sum(counts[value] for value in rare) <= max(1, len(values) // 8):
-        for index, value in enumerate(values):
-            if value in rare:
-                yield index, int(weight / len(rare) ** 1.3)
+    total = sum(counts.values())
+    rare = [value for value, count in counts.items() if count <= max(1, total // 25)]
+    return rare if sum(counts[value] for value in rare) <= max(1, total // 8) else []
 
 
-def _turns(shapes: list[bytes]) -> Iterator[tuple[int, int]]:
+def _rare(values: Sequence[object], weight: int) -> Iterator[tuple[int, int]]:
+    rare = set(rare_among(Counter(values)))
+    for index, value in enumerate(values if rare else ()):
+        if value in rare:
+            yield index, int(weight / len(rare) ** 1.3)
+
+
+def turn_in(forms: Sequence[bytes]) -> Iterator[int]:
     """Where a column changes its form for good, as when numbers become `nan`."""
-    if len(set(shapes)) == 2 and len(runs := [len(list(run)) for _, run in groupby(shapes)]) == 2:
-        yield runs[0], 900
+    if len(set(forms)) == 2 and len(runs := [len(list(run)) for _, run in groupby(forms)]) == 2:
+        yield runs[0]
+
+
+def fences(ordered: Sequence[float]) -> tuple[float, float]:
+    """A number below the first, or above the second, is far from the others."""
+    low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
+    reach = 3 * (high - low) or abs(high) / 2 or 1
+    are_positive = ordered[min(len(ordered) - 1, len(ordered) // 50 + 1)] >= 0
+    return max(low - reach, 0) if are_positive else low - reach, high + reach
 
 
 def _extreme(sizes: list[float]) -> Iterator[tuple[int, int]]:
     ordered = sorted(sizes)
-    low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
-    reach = 3 * (high - low) or abs(high) / 2 or 1
-    if ordered[-1] > high + reach:
+    low, high = fences(ordered)
+    if ordered[-1] > high:
         yield sizes.index(ordered[-1]), 800
-    if ordered[0] < low - reach or ordered[0] < 0 <= ordered[len(ordered) // 50 + 1]:
+    if ordered[0] < low:
         yield sizes.index(ordered[0]), 800
 
 
@@ -109,7 +126,7 @@ def odd_lines(lines: Sequence[str]) -> list[int]:
 def _differing_in_a_word(counts: Counter[bytes]) -> dict[bytes, float]:
     usual: dict[tuple[int, bool, bytes], list[tuple[bytes, list[bytes]]]] = {}
     for shape, count in counts.most_common(200):
-        if count >= _FEWEST_ALIKE and (words := _words(shape)):
+        if count >= FEWEST_ALIKE and (words := _words(shape)):
             for key in _halves(words):
                 usual.setdefault(key, []).append((shape, words))
     variants: dict[bytes, list[bytes]] = {}
@@ -153,7 +170,7 @@ def _lacking_a_word(counts: Counter[bytes]) -> dict[bytes, float]:
         if opening_end > 0:
             groups.setdefault(shape[:opening_end], []).append(shape)
     oddness: dict[bytes, float] = {}
-    for shapes in (group for group in groups.values() if len(group) > _FEWEST_ALIKE):
+    for shapes in (group for group in groups.values() if len(group) > FEWEST_ALIKE):
         words = [set(_words(shape)) for shape in shapes]
         having = Counter(chain.from_iterable(words))
         usual = {word for word, count in having.items() if count >= 0.9 * len(shapes)}

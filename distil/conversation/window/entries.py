@@ -14,6 +14,7 @@ from distil.conversation.events import Matter, Other
 from distil.conversation.providers.fields import as_json, field
 from distil.conversation.sending import Sent
 from distil.conversation.window.sizes import media_type, spelled
+from distil.data.views.gist import gist
 from distil.patterns import regex
 from distil.spans import count_note
 from distil.structure.verdicts import Verdict, verdict_of
@@ -74,8 +75,11 @@ def one_line(sent: Sent, keep: Keep) -> str:
     if markers.COMPACTED.match(sent.text):
         return sent.text.partition("\n")[0]
     handle = keep(sent.original)
-    words = ending(sent.arrival).replace("]", ")").replace("[", "(")
-    return entry(handle, _lines(sent.arrival.document.raw), *([f"ended: {words}"] if words else []))
+    words, content = ending(sent.arrival), sent.arrival.document.content
+    data = gist(max((section.text for section in content), key=len, default=""))
+    clauses = [f"had {data}"] * bool(data) + [f"ended: {words}"] * bool(words)
+    in_header = (" ".join(x.replace("]", ")").replace("[", "(").split("\n")) for x in clauses)
+    return entry(handle, _lines(sent.arrival.document.raw), *in_header)
 
 
 def for_words(text: str, keep: Keep) -> str:

@@ -12,7 +12,7 @@ from distil.conversation.window.sizes import spelled
 from distil.conversation.window.steps import Item, is_users
 from distil.conversation.window.stretches import CALL, index_key
 from distil.core.archive import Archive
-from distil.core.expansion import matches_in
+from distil.core.grep import matches_in
 from distil.errors import UnknownHandleError
 from distil.spans import count_note
 from distil.unwrap.document import Original
@@ -72,13 +72,15 @@ def reachable(
 
 def search(archive: Archive, entries: Iterable[Compacted], pattern: str) -> str:
     texts = dict(reachable(archive, entries))
-    found = [pair for pair in zip(texts, matches_in(list(texts.values()), pattern)) if pair[1]]
+    searched = zip(texts, matches_in(list(texts.values()), pattern))
+    found = [(entry, matches) for entry, matches in searched if matches.total]
     if not found:
         return f"No line matches {pattern!r} in what has been compacted."
     blocks, room = [], _LONGEST_ANSWER
-    for (handle, label), lines in found:
+    for (handle, label), (total, lines, _) in found:
         shown = lines[: lines.rfind("\n", 0, _LONGEST_PART) + 1]
-        clauses = [label.replace("]", ")") or "steps", *["more lines match"] * (shown != lines)]
+        clauses = [label.replace("]", ")") or "steps"]
+        clauses += [f"{total}, not all shown"] if shown != lines else []
         if (room := room - len(shown) - len(label)) < 0:
             break
         blocks.append(markers.header(handle, clauses) + shown)

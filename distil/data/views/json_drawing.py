@@ -1,25 +1,25 @@
-"""Spells JSON briefly: no spacing, records as tables, and within an allowance a true sample."""
+"""Spells JSON briefly: no spacing, records as tables, and past an allowance with folds."""
 
 from __future__ import annotations
 
+import sys
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
-from typing import NamedTuple, Union
+from functools import cached_property
+from typing import Union
 
+from distil.data.views.choice import ALL_ROWS, Part, TableView
 from distil.patterns import regex
 from distil.ranges import gaps
-from distil.spans import MARKER_CHARS, Draft, Span, count_note, even_share, listed
+from distil.spans import MARKER_CHARS, Draft, Span, count_note, listed
 from distil.structure import json_source
-from distil.structure.json_source import Cell, Children
+from distil.structure.json_source import Children
 from distil.structure.outliers import Odd, odd_rows, sample_order
 from distil.structure.shortening import CELL_PADDING, without_cell_padding
 from distil.view import Folded, Loss
 
+JSON_SPACING = Loss("JSON spacing cut")
 _Piece = Union[str, Span]  # text to show, or a fold
-_SAMPLED_RECORDS = 60
-_MOST_COMPARED = 500  # records, to find the columns that never change
 _DEEPEST = 12  # below this a value is minified or folded whole
 _LEAST_SHARE = 120  # characters; with less for each member, some members are hidden
 _FOLD_COST = 4 * MARKER_CHARS  # with its columns and its note
@@ -28,24 +28,21 @@ _NAMING_KEY = regex(r'(?i)"(?:metadata|\w*name|title|id|number|key|slug|path|sku
 _BREAK = regex(r"\\n|(?<=[.!?]) |(?<=\u3002)")
 
 
-class _Table(NamedTuple):
-    columns: list[str]
-    constants: dict[str, str]
-
-
 def _size(pieces: list[_Piece]) -> int:
     return sum(len(piece) if isinstance(piece, str) else _FOLD_COST for piece in pieces)
 
 
 class JsonDrawing:
-    def __init__(self, text: str, top: Children, hits: Callable[[], list[int]]) -> None:
+    def __init__(
+        self, text: str, top: Children, tables: Iterable[TableView], hits: Callable[[], list[int]]
+    ) -> None:
         self._text = text
         self._top = top
         self._find_hits = hits
         self._children: dict[int, Children] = {}
-        self._cells = lru_cache(4096)(lambda start: list(json_source.cells(text, start)))
+        self._folds_twins = True
         self._values: dict[str, int] = {}  # where each large one first stands
-        self._tables: dict[int, _Table | None] = {}
+        self._tables = {view.table.body[0]: view for view in tables}
         self._odd: dict[int, list[Odd]] = {}
 
     @cached_property
@@ -53,12 +50,22 @@ class JsonDrawing:
         """What must show. The places of odd values join it as they are found."""
         return self._find_hits()[:40]
 
-    def draft(self, allowance: int) -> Draft:
-        top, text = self._top, self._text
+    def unfolded(self) -> str:
+        """All of it, with even a value that repeats."""
+        self._folds_twins = False
+        return "".join(map(str, self._pieces(sys.maxsize)))
+
+    def _pieces(self, allowance: int) -> list[_Piece]:
+        top = self._top
         if len(top.starts) == 1:
-            pieces = self._value(top.starts[0], top.ends[0], allowance, 0)
-        else:
-            pieces = self._sequence(top, allowance, 0, ("", "\n", ""))
+            return self._value(top.starts[0], top.ends[0], allowance, 0)
+        lines = self._tables.get(top.starts[0])
+        if lines and lines.table.body[1] > top.ends[0]:
+            return self._table(lines, top.ends[-1], allowance)
+        return self._sequence(top, allowance, 0, ("", "\n", ""))
+
+    def draft(self, allowance: int) -> Draft:
+        text, pieces = self._text, self._pieces(allowance)
         spans: list[Span] = []
         done, shown = 0, []
         for piece in pieces:
@@ -69,9 +76,9 @@ class JsonDrawing:
                 done, shown = piece.end, []
         spans.append(Span(done, len(text), "".join(shown).rstrip("\n") + "\n" * (text[-1] == "\n")))
         if text.count("| |") < 20:
-            return Draft(spans, (Loss("JSON spacing cut"),))
+            return Draft(spans, (JSON_SPACING,))
         spans = [span._replace(lead=without_cell_padding(span.lead)) for span in spans]
-        return Draft(spans, (Loss("JSON spacing cut"), CELL_PADDING))
+        return Draft(spans, (JSON_SPACING, CELL_PADDING))
 
     def _children_of(self, start: int, end: int) -> Children:
         if end - start < 2000:
@@ -90,16 +97,28 @@ class JsonDrawing:
             if end - start <= max(allowance, 3 * _FOLD_COST):
                 return [text[start:end] if is_cut else json_source.minified(text[start:end])]
             return self._clipped(start, min(end, len(text)), allowance)
-        if twin := self._twin(start, end, allowance, depth):
+        if self._folds_twins and (twin := self._twin(start, end, allowance, depth)):
             return [Span(start, end, "", Folded(f"same as {twin}"))]
+        if start in self._tables:
+            return self._table(self._tables[start], end, max(allowance, _FOLD_COST))
         is_small = end - start <= max(allowance, _FOLD_COST) and not is_cut
         if is_small and (end - start < 60 or text.count("{", start + 1, end) < 2):
             return [json_source.minified(text[start:end])]
         found = self._children_of(start, end)
         closing = "" if is_cut else "]" if opening == "[" else "}"
-        if opening == "[" or (len(found.starts) > 3 and self._table(found)):
+        if opening == "[":
             return self._sequence(found, allowance, depth, (opening, ",", closing))
         return self._joined(found, self._members(found, allowance, depth), ("{", ",", closing))
+
+    def _table(self, view: TableView, end: int, allowance: int) -> list[_Piece]:
+        """`end` is past the text's own if its last record is cut off."""
+        (start, stop), sent = view.table.body, view.within(allowance)
+        pieces: list[_Piece] = [sent.text or ""]
+        if isinstance(sent, Part):
+            pieces += ["\n" * bool(sent.text), Span(start, stop, "", ALL_ROWS)]
+        if view.table.is_cut:
+            pieces += ["\n", *self._clipped(stop, min(end, len(self._text)), allowance // 10)]
+        return pieces
 
     def _twin(self, start: int, end: int, allowance: int, depth: int) -> str | None:
         """The path of an equal value above, as when a server gives a result in two forms."""
@@ -195,13 +214,6 @@ class JsonDrawing:
         count = len(found.starts)
         if not count:
             return [brackets[0] + brackets[2]]
-        if table := self._table(found):
-            opening, closing = (brackets[0], brackets[2]) if brackets[0] else ("[", "]")
-            alike = ",".join(f"{column}={cell}" for column, cell in table.constants.items())
-            columns = ["key"] * (opening == "{") + table.columns
-            title = f"{opening}table of {count} rows{', each with ' * bool(alike)}{alike}: "
-            title += ",".join(columns) + "\n"
-            brackets, allowance = (title, "\n", f"\n{closing}"), allowance - len(title)
         size = found.ends[-1] - found.starts[0]
         if size <= _MOST_SPACING * allowance:
             shown = self._items(found, range(count), allowance, allowance, depth)
@@ -221,7 +233,7 @@ class JsonDrawing:
             start, end = found.starts[index], found.ends[index]
             is_asked = end - start > share and self._holds_hit(start, end)
             room = max(share, allowance // 4) if is_asked else share
-            pieces = self._row(found, index, room, depth) or self._member(found, index, room, depth)
+            pieces = self._member(found, index, room, depth)
             allowance -= (
                 _size(pieces) + 1 + _FOLD_COST * bool(index and index - 1 not in shown) // 2
             )
@@ -229,88 +241,6 @@ class JsonDrawing:
                 break
             shown[index] = pieces
         return shown
-
-    def _table(self, found: Children) -> _Table | None:
-        if found.starts[0] not in self._tables:
-            self._tables[found.starts[0]] = self._new_table(found)
-        return self._tables[found.starts[0]]
-
-    def _new_table(self, found: Children) -> _Table | None:
-        """The columns that most records share, or None if a table would not pay."""
-        text, count = self._text, len(found.starts)
-        step = max(1, count // _SAMPLED_RECORDS)
-        sample = list(zip(found.values[::step], found.ends[::step]))
-        records = [a for a, b in sample if b <= len(text) and text[a] == "{" and b - a < 20_000]
-        if len(records) < max(2, len(sample) / 2):
-            return None
-        shapes = Counter(tuple(cell.column for cell in self._cells(start)) for start in records)
-        columns: list[str] = []
-        for shape, _ in shapes.most_common(8):
-            position = 0
-            for name in shape:
-                if name not in columns:
-                    columns.insert(position, name)
-                position = columns.index(name) + 1
-        filled = sum(len(shape) * times for shape, times in shapes.items())
-        fitting = sum(self._placed(start, columns, {}) is not None for start in records)
-        if filled <= 0.65 * len(columns) * len(records) or fitting < max(2, len(records) / 2):
-            return None
-        constants = self._constants(found) if fitting == len(sample) else {}
-        varying = [column for column in columns if column not in constants]
-        return _Table(varying, constants) if varying else _Table(columns, {})
-
-    def _constants(self, found: Children) -> dict[str, str]:
-        text = self._text
-        if not 3 <= len(found.starts) <= _MOST_COMPARED or found.ends[-1] > len(text):
-            return {}
-        alike: dict[str, str] | None = None
-        for start in found.values:
-            cells = self._cells(start) if text[start] == "{" else []
-            spelled = {c.column: text[c.start : c.end] for c in cells if 4 < c.end - c.start < 200}
-            alike = (
-                spelled
-                if alike is None
-                else {c: v for c, v in alike.items() if spelled.get(c) == v}
-            )
-            if not alike:
-                break
-        return {column: json_source.minified(cell) for column, cell in (alike or {}).items()}
-
-    def _placed(
-        self, start: int, columns: list[str], constants: dict[str, str]
-    ) -> list[Cell | None] | None:
-        """A record's cells, None where it lacks a key. None if its keys do not fit."""
-        row: list[Cell | None] = []
-        for cell in self._cells(start):
-            try:
-                if cell.column not in constants:
-                    row += [None] * (columns.index(cell.column, len(row)) - len(row)) + [cell]
-            except ValueError:
-                return None
-        return row + [None] * (len(columns) - len(row)) if row else None
-
-    def _row(self, found: Children, index: int, share: int, depth: int) -> list[_Piece] | None:
-        text, table = self._text, self._table(found)
-        start, end = found.values[index], found.ends[index]
-        is_record = table and end <= len(text) and text[start] == "{" and end - start < 50_000
-        row = self._placed(start, *table) if table and is_record else None
-        if row is None:
-            return None
-        key = json_source.key_of(text, found.starts[index], start)
-        spelled = [
-            json_source.minified(text[cell.start : cell.end]) if cell else "" for cell in row
-        ]
-        if sum(map(len, spelled)) + len(row) <= share:
-            return [",".join([key] * bool(key) + spelled)]
-        longest = even_share(list(map(len, spelled)), share - len(row))
-        pieces: list[_Piece] = [key + ","] if key else []
-        for cell, whole in zip(row, spelled):
-            if cell and len(whole) > max(longest, 3 * _FOLD_COST):
-                room = share // 2 if self._holds_hit(cell.start, cell.end) else longest
-                pieces += [*self._value(cell.start, cell.end, room, depth + 2), ","]
-            else:
-                pieces += [whole, ","]
-        return pieces[:-1] if _size(pieces) <= 2 * share else None
 
     def _joined(
         self, found: Children, shown: dict[int, list[_Piece]], brackets: tuple[str, str, str]

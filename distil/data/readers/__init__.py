@@ -1,0 +1,49 @@
+"""Finds the tables in a text. There is a reader for each spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from distil.data.readers import (
+    access_log,
+    aligned,
+    boxed,
+    delimited,
+    json_tables,
+    python_lists,
+    snapshot_items,
+    vertical,
+    yaml_list,
+)
+from distil.data.table import Table
+
+Reader = Callable[[str], Iterable[Table]]
+
+# Those whose syntax proves the most come first.
+TEXT_READERS: tuple[Reader, ...] = (
+    vertical.read,
+    access_log.read,
+    python_lists.read,
+    yaml_list.read,
+    boxed.read,
+    delimited.read,
+    aligned.read,
+)
+ALL_READERS: tuple[Reader, ...] = (snapshot_items.read, json_tables.read, *TEXT_READERS)
+_MOST_OF_A_TEXT = 0.8
+
+
+def tables_in(text: str, readers: Iterable[Reader] = ALL_READERS) -> list[Table]:
+    """In the order of the text. No two overlap."""
+    tables: list[Table] = []
+    for read in readers:
+        taken = [table.extent for table in tables]
+        for table in read(text):
+            start, end = table.extent
+            # With no names, a run of like lines under a heading is no table of its own.
+            is_proven = table.has_names or table.size > _MOST_OF_A_TEXT * len(text)
+            if is_proven and not any(start < last and first < end for first, last in taken):
+                tables.append(table)
+        if sum(table.size for table in tables) > _MOST_OF_A_TEXT * len(text):
+            break
+    return sorted(tables, key=lambda table: table.body)

@@ -1,0 +1,85 @@
+"""Chooses how a table is sent: as it is, in a shorter spelling, as its changes, or as a profile."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from distil.data.table import Shape, Table
+from distil.data.views.asked import Question
+from distil.data.views.changes import changes_between
+from distil.data.views.profile import Profile
+from distil.data.views.whole import whole
+from distil.structure.json_source import without_spacing
+from distil.tokens import estimate_tokens
+from distil.view import Folded
+
+ALL_ROWS = Folded("the whole table")
+_SMALLEST_RESPELLED = 3000  # characters; a shorter text keeps its layout, which may be the point
+_LEAST_SAVING = 0.1
+_MOST_SHRINKING = 40  # times, by which a shorter spelling could fit
+_LARGEST_UPDATE = 12_000  # characters
+
+
+class Earlier(NamedTuple):
+    """What the same call returned last time."""
+
+    tables: Sequence[Table] = ()
+    was_whole: bool = False
+
+
+class Setting(NamedTuple):
+    """What the view of a table depends on, beside the table."""
+
+    question: Question = Question()
+    result_size: int = 0  # in characters
+    earlier: Earlier = Earlier()
+
+
+class Whole(NamedTuple):
+    text: str | None  # None where the original's own spelling stays
+
+
+class Part(NamedTuple):
+    text: str  # It stands before a fold of all the rows.
+
+
+class TableView:
+    def __init__(self, table: Table, setting: Setting) -> None:
+        self.table = table
+        self._setting = setting
+
+    @cached_property
+    def _profile(self) -> Profile:
+        table, (question, size, earlier) = self.table, self._setting
+        versions = (changes_between(old, table) for old in earlier.tables if old.key == table.key)
+        return Profile(table, table.name_within(size), question, next(filter(None, versions), None))
+
+    @cached_property
+    def _whole(self) -> Whole:
+        table = self.table
+        source = table.text[slice(*table.body)]
+        if table.shape is not Shape.JSON:
+            short = whole(table) if table.can_respell and table.size > _SMALLEST_RESPELLED else ""
+            most = (1 - _LEAST_SAVING) * estimate_tokens(source) if short else 0
+            return Whole(short if short and estimate_tokens(short) <= most else None)
+        cells = [column.cells for column in table.columns]
+        is_dense = sum(each.count("") for each in cells) < 0.35 * len(cells) * table.count
+        if table.can_respell and is_dense and table.count > 3:
+            return Whole(whole(table))
+        if source.startswith("{") and table.places and table.places[0][0] == table.body[0]:
+            bare = "\n".join(without_spacing(table.text[slice(*place)]) for place in table.places)
+        else:
+            bare = without_spacing(source)
+        return Whole(min([bare, whole(table)] if table.can_respell else [bare], key=len))
+
+    def within(self, room: int) -> Whole | Part:
+        earlier = self._setting.earlier
+        if earlier.tables and (update := self._profile.update(min(room, _LARGEST_UPDATE))):
+            return Part(update if earlier.was_whole else self._profile.within(room))
+        if self.table.size <= _MOST_SHRINKING * room and self.table.count < room:
+            spelled = self._whole.text
+            if (self.table.size if spelled is None else len(spelled)) <= room:
+                return self._whole
+        return Part(self._profile.within(room))
