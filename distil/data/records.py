@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from json.encoder import encode_basestring as quoted
-from typing import Any, NamedTuple
+from typing import Any
 
 from distil.data.table import Column, distinct_names
 from distil.patterns import regex
@@ -18,7 +18,7 @@ _SURROGATE = regex("[\ud800-\udfff]")
 _MISSING = NUMBER_MARK  # It is spelled as a number with no digits, which is an empty cell.
 _DEEPEST = 4  # keys that lead to a column
 MOST_COLUMNS = 1000
-_MOST_EMPTY = 20  # cells for each one that is filled
+_MOST_CELLS, _MOST_CELLS_INSIDE = 20, 2  # for each that is filled, in a record and in an inner one
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -62,27 +62,18 @@ def decoded(source: str) -> Any:
         return None
 
 
-class Columns(NamedTuple):
-    columns: list[Column]
-    keep_order: bool  # whether every record has its keys in the order of the columns
-
-
-def columns_of(items: Sequence[Any], names: Sequence[str] = ()) -> Columns | None:
-    """None unless the items are alike. `names` are for the values of items that are lists."""
+def columns_of(items: Sequence[Any], names: Sequence[str] = ()) -> list[Column]:
+    """None at all unless the items are alike. Where items are lists, `names` name their values."""
     types = set(map(type, items))
     if types == {dict}:
-        found = _flattened(items, ())
+        columns = _flattened(items, ())
     elif types == {list}:
-        found = _by_position(items, names)
+        columns = _by_position(items, names)
     else:
-        found = None if types & {dict, list} else Columns([column_of(("value",), items)], False)
-    if not (found and 0 < len(found.columns) <= MOST_COLUMNS):
-        return None
-    for column, name in zip(found.columns, distinct_names(c.name for c in found.columns)):
-        if name != column.name:
-            found = found._replace(keep_order=False)
+        columns = [] if types & {dict, list} else [column_of(("value",), items)]
+    for column, name in zip(columns, distinct_names(column.name for column in columns)):
         column.name = name
-    return found
+    return columns if len(columns) <= MOST_COLUMNS else []
 
 
 def column_of(path: tuple[str, ...], values: Sequence[Any]) -> Column:
@@ -97,36 +88,34 @@ def column_of(path: tuple[str, ...], values: Sequence[Any]) -> Column:
     return Column(path, spelled.split("\n"), is_json=True)
 
 
-def _by_position(items: Sequence[list[Any]], names: Sequence[str]) -> Columns | None:
+def _by_position(items: Sequence[list[Any]], names: Sequence[str]) -> list[Column]:
     widths = set(map(len, items))
     if max(widths) > (len(names) or min(MOST_COLUMNS, *widths)):
-        return None
-    by_place = zip_longest(*items, fillvalue=_MISSING)
+        return []
     paths = [(name,) for name in names or distinct_names([""] * max(widths))]
-    return Columns(list(map(column_of, paths, by_place)), False)
+    return list(map(column_of, paths, zip_longest(*items, fillvalue=_MISSING)))
 
 
-def _flattened(records: Sequence[dict[str, Any]], above: tuple[str, ...]) -> Columns | None:
+def _flattened(records: Sequence[dict[str, Any]], above: tuple[str, ...]) -> list[Column]:
     """An inner object gives columns such as `owner.name`, if the records agree on its keys."""
     shapes = list(dict.fromkeys(map(tuple, records)))
     count, filled = len(set(chain.from_iterable(shapes))), sum(map(len, records))
-    having = sum(map(bool, records)) if above else len(records)
-    if count > MOST_COLUMNS or count * having > filled * (3 if above else _MOST_EMPTY):
-        return None
-    keys, keep_order = merged_order(shapes)
+    having = sum(map(bool, records))
+    most_cells = filled * (_MOST_CELLS_INSIDE if above else _MOST_CELLS)
+    if count > MOST_COLUMNS or having < 2 or count * having > most_cells:
+        return []
     columns = []
-    for key in keys:
+    for key in merged_order(shapes)[0]:
         path, values = (*above, key), [record.get(key, _MISSING) for record in records]
-        inner = None
+        inner = []
         if len(path) < _DEEPEST and dict in set(map(type, values)):
             inner = _flattened([value if type(value) is dict else {} for value in values], path)
-        if inner and inner.columns:
+        if inner:
             values = [_MISSING if value and type(value) is dict else value for value in values]
-            keep_order = keep_order and inner.keep_order
         if values.count(_MISSING) < len(values):
             columns.append(column_of(path, values))
-        columns += inner.columns if inner else ()
-    return Columns(columns, keep_order)
+        columns += inner
+    return columns
 
 
 def merged_order(shapes: Iterable[Sequence[str]]) -> tuple[list[str], bool]:
@@ -150,8 +139,8 @@ def inner_columns(column: Column) -> tuple[list[Column], list[int]]:
     rows = [row for row, cell in enumerate(column.cells) if cell.startswith("[")]
     lists = decoded(f"[{','.join([column.cells[row] for row in rows])}]") or []
     owners = [row for row, items in zip(rows, lists) for _ in items]
-    found = columns_of(list(chain.from_iterable(lists))) if owners else None
-    for inner in found.columns if found else ():
-        is_plain = inner.path == ("value",) and not any(type(x) is dict for x in lists[0])
+    columns = columns_of(list(chain.from_iterable(lists))) if owners else []
+    for inner in columns:
+        is_plain = inner.path == ("value",) and type(next(chain.from_iterable(lists))) is not dict
         inner.name = f"{column.name}[]" if is_plain else f"{column.name}[].{inner.name}"
-    return found.columns if found else [], owners
+    return columns, owners

@@ -66,6 +66,7 @@ def still_owed(header: str, original: str, earlier: Sequence[str]) -> str:
     if "rows respelled" in header:
         owed = _LAYOUT.sub(" ", owed)
     if "empty wrappers" in header or ("rows respelled" in header and _CONTROL.search(owed)):
+        owed = re.sub(r"\\u[ef][0-9a-f]{3}", "", owed)  # An icon font's glyphs are no words.
         names = re.findall(r"\"[^\"\n]*[^\W\d][^\"\n]*\"|'[^'\n]*'", owed)
         return "\n".join(names + _NAME_OR_ID.findall("\n".join(_CONTROL.findall(owed))))
     return owed

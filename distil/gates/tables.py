@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 
 from distil.gates.conditions import NAME, unquoted
 
-_TITLE = re.compile(r"[\[{]table of (\d+) rows?(?:, each with (.*))?: (.*)\n")
+_TITLE = re.compile(r"[\[{]table of (\d+) rows?((?:[^\"\n]|\"(?:[^\"\\\n]|\\.)*\")*?): (.*)\n")
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_CLAUSE = re.compile(rf"(?:^|,)({NAME})=({_STRING}|\{{[^\"{{}}]+\}}(?=,|$))?")
+_CLAUSE = re.compile(rf"(?:each with |,)({NAME})=({_STRING}|\{{[^\"{{}}]+\}}(?=,|$))?")
 _CUT_START = "\u2026"
+_START = re.compile(rf"{_CUT_START} in ({NAME}) stands for ({_STRING})")
 
 
 class Untrue(Exception):
@@ -29,18 +31,21 @@ def said_once(view: str, original: str) -> Iterator[str]:
         names = list(map(unquoted, _cells(title[3], separator[0] if separator else "")))
         records = [dict(zip(names, _cells(row, separator[0] if separator else ""))) for row in rows]
         clauses = {unquoted(name): value for name, value in _CLAUSE.findall(title[2] or "")}
+        starts = {unquoted(name): unquoted(start) for name, start in _START.findall(title[2])}
         for record in records:
-            yield from _spelled_out(record, clauses)
+            yield from _spelled_out(record, clauses, starts)
 
 
-def _spelled_out(record: dict[str, str], clauses: dict[str, str]) -> Iterator[str]:
-    for name, value in clauses.items():
-        if name in record and value.endswith(f'{_CUT_START}"'):
-            record[name] = record[name].replace(_CUT_START, unquoted(value)[:-1], 1)
-            yield unquoted(record[name]) if record[name] != "null" else ""
+def _spelled_out(
+    record: dict[str, str], clauses: dict[str, str], starts: dict[str, str]
+) -> Iterator[str]:
+    for name, start in starts.items():
+        if (text := unquoted(record.get(name, ""))).startswith(_CUT_START):
+            record[name] = json.dumps(start + text[1:])
+            yield start + text[1:]
     for name, value in clauses.items():
         holes = [other for other in record if f"{{{other}}}" in value]
-        if holes and name not in record:
+        if holes and name not in record and value.startswith('"'):
             yield unquoted(value).replace(f"{{{holes[0]}}}", unquoted(record[holes[0]]))
 
 

@@ -17,6 +17,8 @@ from distil.gates.tables import Untrue, said_once
 from distil.gates.trial import Pair
 
 _WORD = re.compile(r"\w+")
+_TABLE = re.compile(r"([\[{]table of \d+ rows?[:,] .*\n(?:.*\n)*?)(?=[\]}])")
+_LINE_BREAK = re.compile(r"\\[nr]")
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -26,14 +28,14 @@ def untruth(distiller: Distiller, pair: Pair, earlier: Sequence[Pair] = ()) -> s
         return "the text was changed but its view has no header"
     if problem := false_statement(distiller, pair, earlier):
         return problem
-    header, pair = pair.header, pair._replace(view=_without_profiles(pair))
+    header, as_sent, pair = pair.header, pair.view, pair._replace(view=_without_profiles(pair))
     # A table spells each string in one way, whichever escapes the original had.
     has_table = "table of " in pair.view and "\\" in pair.original
     header += "; escapes decoded" * has_table
     original = readable(pair.original, header)
     decoding = "escapes decoded" * ("escapes decoded" in header)
     try:
-        spelled_out = [readable(value, decoding) for value in said_once(pair.view, pair.original)]
+        spelled_out = [readable(value, decoding) for value in said_once(as_sent, pair.original)]
     except Untrue as error:
         return str(error)
     if made_up := next((value for value in spelled_out if value not in original), None):
@@ -61,7 +63,9 @@ def _without_profiles(pair: Pair) -> str:
     def rest(found: re.Match[str]) -> str:
         return found[0] if found[0] in pair.original else found[0].rpartition("\n")[2]
 
-    return PROFILE.sub(rest, pair.view)
+    # A line break inside a cell must not end its row once the escapes are decoded.
+    view = _TABLE.sub(lambda table: _LINE_BREAK.sub(r"\\t", table[0]), pair.view)
+    return PROFILE.sub(rest, view)
 
 
 def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str]) -> str | None:
@@ -73,12 +77,12 @@ def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str
         for target, attributes in FROM_TAGS.findall(piece) if is_page else ():
             if not all(word in html.unescape(original) for word in (target, *attributes.split())):
                 return f"a link or a control is not the original's: {(target or attributes)[:80]!r}"
-        for word in _words(header, FROM_TAGS.sub(" ", piece) if is_page else piece):
-            position = source.find(word, position)
-            if position < 0:
-                line = next(line for line in piece.split("\n") if word in line)
+        for words in _in_order(header, FROM_TAGS.sub(" ", piece) if is_page else piece):
+            places = {word: source.find(word, position) for word in words}
+            if lost := next((word for word, place in places.items() if place < 0), None):
+                line = next(line for line in piece.split("\n") if lost in line)
                 return f"shown text is not the original's, or is out of order: {line[:80]!r}"
-            position += len(word)
+            position = max([position, *(place + len(word) for word, place in places.items())])
         # A fold's first and last lines may also hold shown text.
         is_exact = not is_page and "escapes decoded" not in header
         middle = lines.partition("\n")[2].rstrip("\n").rpartition("\n")[0] if is_exact else ""
@@ -87,6 +91,15 @@ def _out_of_order(header: str, original: str, shown: list[str], hidden: list[str
             return f"a marker is not where its lines were: {lines[:80]!r}"
         position += len(middle)
     return None
+
+
+def _in_order(header: str, piece: str) -> Iterator[list[str]]:
+    """Each word alone, but those of a table's row together: a record's keys may have any order."""
+    for number, part in enumerate(_TABLE.split(piece)):
+        if number % 2:
+            yield from (list(_words(header, row)) for row in part.split("\n"))
+        else:
+            yield from ([word] for word in _words(header, part))
 
 
 def _words(header: str, piece: str) -> Iterator[str]:

@@ -48,9 +48,8 @@ BUILT_IN = (
 ONLY_HIDING = (
     code.UNFOLDED,
     prose.PROSE,
-    table.ANY_TABLE,
     records.RECORDS,
     log.REPETITIVE,
 )
-SHORTENING = tuple(kind for kind in BUILT_IN if kind not in ONLY_HIDING)
+SHORTENING = tuple(table.IF_LARGE.get(kind, kind) for kind in BUILT_IN if kind not in ONLY_HIDING)
 DATA = (table.TABLE, table.ANY_TABLE, table.SNAPSHOT_ITEMS, json_data.JSON_RECORDS)

@@ -34,7 +34,8 @@ _LONG_FORM = regex(
 
 def _is_a_path(line: str) -> bool:
     has_words = " " in line and (line.count(" ") > 3 or _WORD_AFTER_A_FILE.search(line))
-    return not has_words and _PATH_LINE.match(line) is not None
+    has_cells = line.count(",") > (not line[:1].isdigit())  # It may open with a date.
+    return not (has_words or has_cells) and _PATH_LINE.match(line) is not None
 
 
 def _path_stretches(passage: Passage) -> Iterator[Range]:

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from distil.kinds.kind import Kind, Passage
+from distil.patterns import regex
 from distil.selection.outline import Outline
-from distil.spans import Draft, Span
+from distil.spans import MARKER_CHARS, Draft, Span
 from distil.structure.accessibility import (
     CONTROLS,
     NODE,
@@ -20,8 +21,12 @@ from distil.structure.accessibility import (
     is_snapshot,
 )
 from distil.structure.tree import Tree, levels_of, split
-from distil.view import Loss
+from distil.view import FOLDED, Loss
 
+# A bullet, or the glyphs of an icon font, which mean nothing outside it.
+_ONLY_SIGNS = regex(r"(?:[\s\u2022\ue000-\uf8ff]|\\u(?:e[0-9a-f]|f[0-8])[0-9a-f]{2})*")
+_LONG_URL = regex(r"""url[=:] ?["']?[^\s"']{1,100}?[?,;]([^\s"']{50,})""")
+_MANY = 5  # controls with one name
 _REDUNDANT = Loss("empty wrappers, repeated text, defaults cut")
 
 
@@ -67,9 +72,14 @@ class _Snapshot(Outline):
         if not ONLY_AN_ID.fullmatch(node[6]):
             return False
         is_plain = role in WRAPPERS or role in TEXTS or role == "ListMarker"
-        is_empty = is_plain and not name.strip("\u2022")
-        if is_empty and (role not in ("image", "img") or self._in_control(index)):
+        is_empty = is_plain and bool(_ONLY_SIGNS.fullmatch(name))
+        # Outside a control, an image or an icon may be what there is to click on.
+        is_picture = role in ("image", "img") or bool(name.strip("\u2022"))
+        if is_empty and (not is_picture or self._in_control(index)):
             return True
+        if role in ("list", "listitem") and not name:  # It is there to group several things.
+            ends = self.tree.ends
+            return ends[index] == index + 1 or ends[index] == ends[index + 1]
         is_leaf = self.tree.ends[index] == index + 1
         owners = (self._parsed[owner] for owner in self._owners(index))
         return (
@@ -93,14 +103,39 @@ class _Snapshot(Outline):
             for i, n in enumerate(self._parsed)
             if n and (n[4] in CONTROLS or n[4] == "heading")
         }
+        # A button that every item has means nothing without the item's name.
+        labels = {i: (n[4], n[5]) for i, n in enumerate(self._parsed) if n and n[5] and i in roles}
+        repeats = Counter(labels.values())
+        roles = {i: role for i, role in roles.items() if repeats[labels.get(i, ("", ""))] < _MANY}
         counts = Counter(roles.values())
         ranked = sorted(roles, key=lambda index: (roles[index] == "link", counts[roles[index]]))
         targets = {i - 1: i for i, n in enumerate(self._parsed) if n and n[4] == "/url"}
         return [targets.get(index, index) for index in ranked]
 
+    @cached_property
+    def _long_urls(self) -> dict[int, str]:
+        """For each node that has one, its end, which goes before any control does."""
+        found = ((index, _LONG_URL.search(node)) for index, node in enumerate(self.tree.nodes))
+        return {index: url[1] for index, url in found if url and url[1] in self._brief(index)}
+
+    def _brief(self, index: int) -> str:
+        return self._spelled.get(index, self.tree.nodes[index])
+
     def cost(self, index: int) -> int:
-        node = self._spelled.get(index, self.tree.nodes[index])
-        return len(node.lstrip()) + 2 * bool(node)
+        node, end = self._brief(index), self._long_urls.get(index)
+        return len(node.lstrip()) + 2 * bool(node) - (len(end) - MARKER_CHARS if end else 0)
+
+    def draw(self, shown: set[int], allowance: int) -> Draft:
+        draft, starts = super().draw(shown, allowance), self.tree.starts
+        cut = {starts[index]: index for index in shown if index in self._long_urls}
+        spans = [span for span in draft.spans if span.start not in cut]
+        for start, index in cut.items():
+            end = self._long_urls[index]
+            before, _, after = self._brief(index).partition(end)
+            place = self.text.index(end, start)
+            spans += [Span(start, place, before), Span(place, place + len(end), "", FOLDED)]
+            spans.append(Span(place + len(end), starts[index + 1], after))
+        return draft._replace(spans=sorted(spans, key=lambda span: span[:2]))
 
     def respelled(self, shown: Iterable[int]) -> Draft:
         starts, spelled = self.tree.starts, self._spelled

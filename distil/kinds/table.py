@@ -9,7 +9,7 @@ from functools import partial
 
 from distil.data.readers import TEXT_READERS, Reader, snapshot_items, tables_in
 from distil.data.table import Table
-from distil.data.views.choice import ALL_ROWS, Part, TableView
+from distil.data.views.choice import ALL_ROWS, SMALLEST_RESPELLED, Part, TableView
 from distil.kinds.code import declared_language
 from distil.kinds.kind import WHOLE, Kind, Passage, always, never
 from distil.ranges import Range
@@ -77,7 +77,7 @@ def _stretches(passage: Passage, readers: Sequence[Reader] = TEXT_READERS) -> It
     """Whole lines of the large tables among other text."""
     text = passage.text
     large = [table for table in _tables(passage, readers) if table.size >= _SMALLEST_STRETCH]
-    if sum(table.size for table in large) > len(text) / 5:
+    if sum(table.size for table in large) > len(text) / 3:
         for start, end in (table.extent for table in large):
             yield text.rfind("\n", 0, start) + 1, text.find("\n", end - 1) + 1 or len(text)
 
@@ -90,9 +90,19 @@ def _item_stretches(passage: Passage) -> Iterator[Range]:
     return iter(()) if passage.hints.is_file else _stretches(passage, _ITEMS)
 
 
+def _if_large(kind: Kind) -> Kind:
+    """For a text that goes whole in any case, which is read only if it may be respelled."""
+
+    def claim(passage: Passage) -> bool:
+        return len(passage.text) > SMALLEST_RESPELLED and kind.claim(passage)
+
+    return replace(kind, suffixes=(), claim=claim, stretches=None)
+
+
 _ITEMS = (snapshot_items.read,)
 TABLE = Kind("table", (".csv", ".tsv"), _opens_with_names, _plan, WHOLE, WHOLE_ALONE, slack=1)
 ANY_TABLE = replace(TABLE, suffixes=(), claim=always, stretches=_stretches)
+IF_LARGE = {kind: _if_large(kind) for kind in (TABLE, ANY_TABLE)}
 SNAPSHOT_ITEMS = replace(
     TABLE, name="snapshot", suffixes=(), claim=never, plan=_plan_items, stretches=_item_stretches
 )

@@ -25,6 +25,8 @@ _FEWEST_ESCAPES = 8
 _FEWEST_UNICODE = 24  # with fewer, a value keeps its spelling
 _SHORTEST = 120  # characters of a literal that is worth decoding
 _MOST_TEXTS = 8
+_GOES_WHOLE = 24_000  # characters; past that, texts are cut record by record
+_MOST_IF_CUT = 2
 _DEEPEST = 8
 
 
@@ -51,7 +53,8 @@ def _peel(text: str, depth: int) -> str:
     texts = [n for n in nested if not n.is_json and n.end - n.start > len(text) / 20]
     # Many texts are fields of records, and are best left in them.
     share = 0.4 if len(texts) == 1 else 0.7
-    if len(texts) > _MOST_TEXTS or _size(texts) < share * len(text):
+    most = _MOST_TEXTS if len(text) < _GOES_WHOLE else _MOST_IF_CUT
+    if len(texts) > most or _size(texts) < share * len(text):
         texts = []
     chosen = sorted([*texts, *(n for n in nested if n.is_json)])
     if _size(chosen) < len(text) / 4:

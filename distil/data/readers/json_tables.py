@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from distil.data.records import NUMBER_MARK, Columns, column_of, columns_of, decoded
+from distil.data.records import NUMBER_MARK, column_of, columns_of, decoded
 from distil.data.table import Shape, Table, distinct_names
 from distil.ranges import Range
 from distil.structure import json_source
@@ -111,13 +111,9 @@ def _of_list(
     if isinstance(items[0], list) and len(items[0]) != len(names):
         is_header = all(map(_is_name, items[0])) and _differs_from_rows(items[0], items[1:20])
         names, skipped = (distinct_names(items[0]), 1) if is_header else ((), 0)
-    found = columns_of(items[skipped:], names) if len(items) > 1 else None
-    if found is None:
-        return None
+    columns = columns_of(items[skipped:], names) if len(items) > 1 else []
     places = partial(_places, text, body[0], skipped)
-    return Table(
-        text, body, found.columns, Shape.JSON, places, key=key, can_respell=found.keep_order
-    )
+    return Table(text, body, columns, Shape.JSON, places, key=key) if columns else None
 
 
 def _differs_from_rows(first: list[str], rows: list[Any]) -> bool:
@@ -152,20 +148,12 @@ def _of_members(text: str, body: Range, found: Children, key: str) -> Table | No
         if len(set(map(len, values))) > 1 or len(values[0]) < _FEW:
             return None
         columns = list(map(column_of, [(name,) for name in distinct_names(record)], values))
-        return Table(text, body, columns, Shape.JSON, list, key=key, can_respell=False)
+        return Table(text, body, columns, Shape.JSON, list, key=key)
     inner = columns_of(values)
-    if inner is None or not _is_dense(inner):
+    # The sections of a configuration have few keys in common.
+    if not any(column.cells.count("") <= count / 10 for column in inner):
         return None
     keys = column_of(("key",), [name.removeprefix(NUMBER_MARK) for name in record])
-    keys.name = distinct_names([*(column.name for column in inner.columns), "key"])[-1]
+    keys.name = distinct_names([*(column.name for column in inner), "key"])[-1]
     places = partial(_places, text, body[0], 0)
-    columns = [keys, *inner.columns]
-    table = Table(text, body, columns, Shape.JSON, places, key=key, brackets="{}")
-    table.can_respell = inner.keep_order
-    return table
-
-
-def _is_dense(found: Columns) -> bool:
-    """The sections of a configuration have few keys in common."""
-    count = len(found.columns[0].cells)
-    return any(column.cells.count("") <= count / 10 for column in found.columns)
+    return Table(text, body, [keys, *inner], Shape.JSON, places, key=key, brackets="{}")

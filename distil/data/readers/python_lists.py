@@ -31,11 +31,8 @@ def read(text: str) -> Iterator[Table]:
         items, places, end = _list_at(text, opening.start())
     except (ValueError, SyntaxError):
         return
-    if len(items) == len(places) > 1 and (found := columns_of(items)):
-        body = opening.start(), end
-        table = Table(text, body, found.columns, Shape.BLOCKS, lambda: places)
-        table.can_respell = found.keep_order
-        yield table
+    if len(items) == len(places) > 1 and (columns := columns_of(items)):
+        yield Table(text, (opening.start(), end), columns, Shape.BLOCKS, lambda: places)
 
 
 def _list_at(text: str, position: int) -> tuple[list[Any], list[Range], int]:

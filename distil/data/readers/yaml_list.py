@@ -44,15 +44,15 @@ def _table(text: str, starts: list[int], end: int) -> Table | None:
     source = text[starts[0] : end]
     items = _decoded(source)
     is_records = items and len(items) == len(starts) and isinstance(items[0], dict)
-    found = columns_of(items) if items and is_records else None
+    columns = columns_of(items) if items and is_records else []
     # The steps of a job, or notes in Markdown, have few keys in common.
-    if found is None or sum(c.cells.count("") <= len(starts) / 10 for c in found.columns) < 2:
+    if sum(c.cells.count("") <= len(starts) / 10 for c in columns) < 2:
         return None
     key = _KEY_ABOVE.search(text, max(0, starts[0] - 100), starts[0])
     places = list(zip(starts, [*starts[1:], end]))
-    table = Table(text, (starts[0], end), found.columns, Shape.BLOCKS, lambda: places)
+    table = Table(text, (starts[0], end), columns, Shape.BLOCKS, lambda: places)
     table.key = key[1] if key else ""
-    table.can_respell = found.keep_order and not ("#" in source and _COMMENT.search(source))
+    table.can_respell = not ("#" in source and _COMMENT.search(source))
     return table
 
 

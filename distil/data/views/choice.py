@@ -16,7 +16,8 @@ from distil.tokens import estimate_tokens
 from distil.view import Folded
 
 ALL_ROWS = Folded("the whole table")
-_SMALLEST_RESPELLED = 3000  # characters; a shorter text keeps its layout, which may be the point
+SMALLEST_RESPELLED = 3000  # characters; a shorter text keeps its layout, which may be the point
+_FEWEST_RESPELLED = 10  # rows
 _LEAST_SAVING = 0.1
 _MOST_SHRINKING = 40  # times, by which a shorter spelling could fit
 _LARGEST_UPDATE = 12_000  # characters
@@ -61,18 +62,17 @@ class TableView:
         table = self.table
         source = table.text[slice(*table.body)]
         if table.shape is not Shape.JSON:
-            short = whole(table) if table.can_respell and table.size > _SMALLEST_RESPELLED else ""
+            is_large = table.size > SMALLEST_RESPELLED and table.count >= _FEWEST_RESPELLED
+            short = whole(table) if table.can_respell and is_large else ""
             most = (1 - _LEAST_SAVING) * estimate_tokens(source) if short else 0
             return Whole(short if short and estimate_tokens(short) <= most else None)
-        cells = [column.cells for column in table.columns]
-        is_dense = sum(each.count("") for each in cells) < 0.35 * len(cells) * table.count
-        if table.can_respell and is_dense and table.count > 3:
-            return Whole(whole(table))
-        if source.startswith("{") and table.places and table.places[0][0] == table.body[0]:
-            bare = "\n".join(without_spacing(table.text[slice(*place)]) for place in table.places)
-        else:
-            bare = without_spacing(source)
-        return Whole(min([bare, whole(table)] if table.can_respell else [bare], key=len))
+        short = whole(table)
+        if len(short) < 0.8 * (len(source) - source.count(" ") - source.count("\n")):
+            return Whole(short)
+        is_lines = table.places and table.places[0][0] == table.body[0]
+        places = table.places if is_lines else [table.body]
+        bare = "\n".join(without_spacing(table.text[slice(*place)]) for place in places)
+        return Whole(min(bare, short, key=len))
 
     def within(self, room: int) -> Whole | Part:
         earlier = self._setting.earlier

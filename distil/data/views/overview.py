@@ -68,7 +68,7 @@ def _with_openings(
     opening = even_share(lengths, left) if left > 0 else 0
     if opening < _LEAST_OPENING:
         return None
-    return Overview(columns, [min(opening, max(_MOST_OPENING, room // 4 // count))] * count)
+    return Overview(columns, [min(opening, max(_MOST_OPENING, room // 2 // count))] * count)
 
 
 def _from_the_top(size: Callable[[int, int], int], count: int, room: int) -> list[int]:

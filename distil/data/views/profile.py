@@ -66,11 +66,12 @@ class Profile:
 
     @cached_property
     def _summaries(self) -> dict[Column, str]:
-        """The most useful first."""
+        """The most useful first. Of a wide table's URLs and hashes, only the names show."""
         inner = [column for _, columns, _ in self._nested for column in columns]
-        own = sorted(self._columns, key=lambda c: (c not in self._asked_columns, self._is_dull(c)))
-        ranked = sorted([*own, *inner], key=lambda c: c in self._worths and self._is_dull(c))
-        return {column: summary(column) for column in ranked[: _FOR_COLUMNS // 20]}
+        is_wide = self._main_columns is not self._table.columns
+        own = [column for column in self._columns if not (is_wide and self._is_dull(column))]
+        own.sort(key=lambda column: column not in self._asked_columns)
+        return {column: summary(column) for column in [*own, *inner][: _FOR_COLUMNS // 20]}
 
     def _is_dull(self, column: Column) -> bool:
         return self._worths[column] is Worth.BULK and column not in self._asked_columns

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from bisect import bisect_left
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from distil.data.records import decoded
@@ -16,19 +17,22 @@ CUT_START = "\u2026"
 _FEWEST_ROWS = 3  # for anything to be said once
 _SHORTEST_COPY = 4  # characters of a value that is looked for in other columns
 _SHORTEST_START = 20
+_TRIED_STARTS = 12
+_SIGN_COST, _LEAST_SAVED = 6, 100  # characters
 _FEWEST_KEYS = 12  # inside a column's cells, for them to be said once
 _DEEPEST = 8
 _KEY_OR_STRING = regex(r'"[^"\\]*(?:\\.[^"\\]*)*":|("[^"\\]*(?:\\.[^"\\]*)*")')
 
 
 class Brief(NamedTuple):
-    said_once: list[str]
+    said_once: list[str]  # the columns that no row needs a cell for
+    explained: list[str]  # how to read the cells that are shorter than their values
     columns: list[Column]  # that still need a cell in each row
 
 
 def brief(columns: list[Column]) -> Brief:
     if len(columns[0].cells) < _FEWEST_ROWS:
-        return Brief([], columns)
+        return Brief([], [], columns)
     said: dict[Column, str] = {}
     # A value is made from a shorter one, so the short ones are settled first.
     for column in (by_length := sorted(columns, key=lambda each: len(each.cells[0]))):
@@ -40,19 +44,19 @@ def brief(columns: list[Column]) -> Brief:
             if template := next(filter(None, (_template(column, each) for each in sources)), None):
                 said[column] = template
     if len(said) == len(columns):
-        return Brief([], columns)
+        return Brief([], [], columns)
     clauses = [f"{label_of(column.name)}={said[column]}" for column in columns if column in said]
-    rest = []
+    rest, explained = [], []
     for column in (column for column in columns if column not in said):
-        if start := _shared_folder(column):
-            clauses.append(f"{label_of(column.name)}={quoted(start + CUT_START)}")
-            column = _respelled(column, [x.replace(start, CUT_START, 1) for x in column.cells])
+        if start := _shared_start(column):
+            explained.append(f"{CUT_START} in {label_of(column.name)} stands for {quoted(start)}")
+            column = _respelled(column, [_without(start, cell) for cell in column.cells])
         elif column.is_nested and (keys := _inner_keys(column)):
             cells = _KEY_OR_STRING.sub(r"\1", "\n".join(column.cells)).split("\n")
-            clauses.append(f"{label_of(column.name)} as {keys}")
+            explained.append(f"{label_of(column.name)} holds {keys}")
             column = _respelled(column, cells)
         rest.append(column)
-    return Brief(clauses, rest)
+    return Brief(clauses, explained, rest)
 
 
 def _template(column: Column, source: Column) -> str | None:
@@ -69,15 +73,39 @@ def _template(column: Column, source: Column) -> str | None:
     return quoted(before + hole + after) if fits else None
 
 
-def _shared_folder(column: Column) -> str:
-    """Of URLs or paths. A name or an id is left whole, since the model will quote it."""
-    if not column.sample or "/" not in column.sample[0] or column.is_nested:
+def _shared_start(column: Column) -> str:
+    """The long start of many cells that saves the most, such as a URL's or a pod's name."""
+    if column.is_nested or max(map(len, column.sample), default=0) < _SHORTEST_START:
         return ""
-    start = shared_start([text_of(cell) for cell in column.counts])
-    start = start[: start.rfind("/") + 1]
-    is_plain = " " not in start and quoted(start) == f'"{start}"' and "{" not in start
-    is_worth = len(start) >= _SHORTEST_START and column.filled > _FEWEST_ROWS
-    return start[:-1] if is_plain and is_worth else ""
+    texts = sorted(map(text_of, column.cells))
+    step = max(1, len(texts) // _TRIED_STARTS)
+    # Sorted neighbours share the longest starts, and texts far apart those that many have.
+    places = product(range(0, len(texts), step), (2, len(texts) // 3, len(texts)))
+    ends = ([texts[at], texts[min(len(texts) - 1, at + reach)]] for at, reach in places)
+    starts = {start for pair in ends if (start := _to_a_break(shared_start(pair)))}
+
+    def saved(start: str) -> int:
+        having = bisect_left(texts, start + "\U0010ffff") - bisect_left(texts, start)
+        return (having - 1) * (len(start) - _SIGN_COST)
+
+    best = max(sorted(starts), key=saved, default="")
+    is_clear = not any(text.startswith(CUT_START) for text in texts)
+    return best if is_clear and saved(best) > _LEAST_SAVED and best else ""
+
+
+def _to_a_break(start: str) -> str:
+    """No word is cut in two, nor the name of a file."""
+    is_path = "/" in start.rpartition(" ")[2]
+    end = start.rfind("/") if is_path else max(map(start.rfind, " _.:-"))
+    return start[:end].rstrip() if end >= _SHORTEST_START else ""
+
+
+def _without(start: str, cell: str) -> str:
+    text = text_of(cell)
+    if not text.startswith(start):
+        return cell
+    rest = CUT_START + text[len(start) :]
+    return quoted(rest) if cell.startswith('"') else rest
 
 
 def _inner_keys(column: Column) -> str:
@@ -120,8 +148,9 @@ def rows_of(table: Table, columns: list[Column]) -> list[str]:
 
 
 def whole(table: Table) -> str:
-    said_once, columns = brief(table.columns)
+    said_once, explained, columns = brief(table.columns)
     alike = f", each with {','.join(said_once)}" if said_once else ""
-    opening, closing = table.brackets
+    alike += f", where {' and '.join(explained)}" if explained else ""
+    opening, closing = table.brackets[0], table.brackets[1]
     title = f"{opening}table of {count_note(table.count, 'row')}{alike}: {heading(table, columns)}"
     return "\n".join([title, *rows_of(table, columns), closing])
