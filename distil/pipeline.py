@@ -38,6 +38,7 @@ _MOST_LETTERS = 8  # to a token, over any stretch of text
 _NOT_LETTERS = bytes(byte for byte in range(256) if not chr(byte).isalnum() or byte > 127)
 _MOST_SPLIT = 100_000  # characters
 _LEAST_SAVING = 0.02
+_MUCH_DATA = 4000  # characters beside the references, from which a table is better read as one
 _MOST_PARSED = 2000  # sections of one result; no budget could show more skeletons
 
 
@@ -215,14 +216,15 @@ class Pipeline:
         if treatment.aim is Aim.LOSSLESS and self._goes_whole(document.raw, treatment):
             kinds = self.own_kinds, SHORTENING
         fitting = fitting_for(treatment)
+        if treatment.aim is Aim.LOSSLESS and treatment.excerpts and fitting.size > _MUCH_DATA:
+            # A profile must count every row, also those that the model has.
+            undivided = fitting_for(treatment._replace(excerpts=()))
+            fitting = undivided if undivided.kinds[0] in DATA else fitting
         if treatment.aim is not Aim.SUMMARY and (drawing := fitting.whole()):
             return drawing
         if treatment.aim is Aim.EXACT:
             treatment = treatment._replace(aim=Aim.LOSSLESS)
             fitting = fitting_for(treatment)
-        if treatment.excerpts:  # A profile must count every row, also those that the model has.
-            undivided = fitting_for(treatment._replace(excerpts=()))
-            fitting = undivided if undivided.kinds[0] in DATA else fitting
         drawing = fitting.fullest()
         if drawing is None and treatment.excerpts:  # a reference must not lose the line above it
             fitting = fitting_for(treatment._replace(excerpts=()))

@@ -16,7 +16,7 @@ _ENDING = regex(r"(?:ing|ed|s)$")
 _FILLER = (
     " the and for with that this from are was what why how does where when which not fix find show"
     " all into about them make add should include did you your can could would will has have"
-    " had any"
+    " had any many much most"
     " say says tell here there please look who our its were been anything something some than then"
     " they their these those also just like want need get use "
 )

@@ -185,3 +185,23 @@ class DropsTheEnding(RefersToWhatItHid):
     def digest_messages(self, messages, **options):
         with patch("distil.selection.failure.ending", lambda layout: []), _only_the_needed():
             return distil.Distiller.digest_messages(self, messages, **options)
+
+
+class MiscountsValues(Altered):
+    def alter(self, view, text):
+        return re.sub(r"\u00d7(\d+)", lambda count: f"\u00d7{int(count[1]) + 1}", view)
+
+
+class NarrowsARange(Altered):
+    def alter(self, view, text):
+        return re.sub(r"to \S+, median (\S+);", r"to \1, median \1;", view)
+
+
+class PassesAPartForTheWhole(Altered):
+    def alter(self, view, text):
+        return re.sub(r"# only (\d+) of \d+ rows", r"# all \1 rows", view)
+
+
+class DropsARow(Altered):
+    def alter(self, view, text):
+        return re.sub(r"(\[table of \d+ rows.*\n).*\n", r"\1", view)

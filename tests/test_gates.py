@@ -1,9 +1,11 @@
 import json
+import random
 import re
 
 import broken
 import pytest
 from samples import CORPUS, ROOT, chat, command, module, numbered, output, ranged, read, shell
+from spellings import records
 
 from distil.gates.bench import Limits, bench
 from distil.gates.inputs import History, Sample, load
@@ -163,3 +165,19 @@ def test_bench_scores_and_charts_a_window(tmp_path):
     [curve] = report["context_sizes"]
     assert max(curve["with_distil"]) <= 4000 < max(curve["without"])
     assert read(tmp_path / "a.html").count("<polyline") == 3
+
+
+@pytest.mark.parametrize(
+    ("compressor", "count", "cause"),
+    [
+        (broken.MiscountsValues, 500, "a profile says what is not so: 'country"),
+        (broken.NarrowsARange, 500, "a profile says what is not so: 'units"),
+        (broken.PassesAPartForTheWhole, 500, "a profile says what is not so: '# all"),
+        (broken.DropsARow, 50, "a table has not the 50 rows"),
+    ],
+)
+def test_validate_counts_what_a_view_of_data_states(compressor, count, cause):
+    sample = Sample("orders.json", json.dumps(records(random.Random(0), count), indent=2))
+    for factory, causes in ((plain_distiller, []), (compressor, [True])):
+        with Trial([sample], factory) as trial:
+            assert [cause in str(failure) for failure in validate(trial).failures] == causes

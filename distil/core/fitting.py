@@ -61,6 +61,7 @@ class Fitting:
         self._count = count
         self._planned = _by_size(planned.pieces)
         self.kinds = [piece.kind for piece in self._planned if piece.kind] or [TEXT]
+        self.size = sum(len(piece.section.text) for piece in self._planned)  # without references
         self._budget = treatment.budget(self.kinds)
         self._is_usual = treatment.is_usual(self.kinds[0])
 
@@ -72,7 +73,7 @@ class Fitting:
             budget = min(budget, self._treatment.ceiling or budget)
         if not isinstance(budget, int):
             return self._drawn(lossless(self._pieces, self._treatment))
-        size = sum(len(piece.section.text) for piece in self._planned)
+        size = self.size
         may_be_new = self._is_usual and size <= _CHARS_PER_TOKEN * WHOLE
         if size > _CHARS_PER_TOKEN_UNCUT * budget and not may_be_new:
             return None

@@ -10,14 +10,20 @@ from distil.data.numbers import PLAIN_NUMBER
 from distil.data.query_text import AS_WRITTEN, ColumnName, Query, identifier
 from distil.data.readers import tables_in
 from distil.data.table import MAIN_TABLE, Column, Shape, Table, cells_of, quoted, text_of
+from distil.patterns import regex
+from distil.ranges import gaps
 from distil.spans import count_note
 
 _TRUTHS = {"true": 1, "false": 0}
+_LINES = "lines"
+_LINE_WITH_A_WORD = regex(r"\w.*")
 _MOST_NAMED = 80  # columns, in an error
 
 
 class Source:
-    def __init__(self, table: Table, main_names: Sequence[str]) -> None:
+    def __init__(self, table: Table, main_names: Sequence[str], outside: int = 0) -> None:
+        """`outside` counts the result's lines that are in no table."""
+        self.outside = outside
         self.table = table
         self._main_names = main_names
 
@@ -49,7 +55,11 @@ def sources_of(handle: str, texts: Sequence[str], *, is_own: bool) -> Iterator[S
     """The largest table first. A result that has none is a table of its lines."""
     tables = [table for text in texts for table in tables_in(text)] or [_lines("".join(texts))]
     main, *others = sorted(tables, key=lambda table: -table.size)
-    yield Source(main, [MAIN_TABLE, handle] if is_own else [handle])
+    extents = {text: [table.extent for table in tables if table.text is text] for text in texts}
+    between = (text[a:b] for text, own in extents.items() for a, b in gaps(own, 0, len(text)))
+    is_apart = main.shape is not Shape.JSON and main.key != _LINES
+    outside = sum(len(_LINE_WITH_A_WORD.findall(text)) for text in between) if is_apart else 0
+    yield Source(main, [MAIN_TABLE, handle] if is_own else [handle], outside)
     yield from (Source(table, []) for table in others)
 
 
@@ -57,7 +67,7 @@ def _lines(text: str) -> Table:
     lines = text.removesuffix("\n").split("\n")
     numbers = Column(("line",), [str(number) for number in range(1, len(lines) + 1)])
     columns = [numbers, Column(("text",), cells_of(lines, "\n"))]
-    return Table(text, (0, len(text)), columns, Shape.LINES, list, key="lines")
+    return Table(text, (0, len(text)), columns, Shape.LINES, list, key=_LINES)
 
 
 class Loaded:
@@ -112,12 +122,14 @@ class Loaded:
     def notes(self) -> Iterator[str]:
         """Whatever could make a right answer be misread."""
         table = self._table
-        facts = [count_note(table.count, "row") + f" of {table.key}" * bool(table.key)]
+        facts = [count_note(table.count, "row") + f" under {table.key}" * bool(table.key)]
         facts += ["and was cut off there"] * table.is_cut
         if table.aside:
             first = " ".join(table.text[slice(*table.aside[0])].split())[:40]
             facts.append(f"without {count_note(len(table.aside), 'other line')} such as {first!r}")
         yield f"{self.name} has {', '.join(facts)}"
+        if self.source.outside:
+            yield f"the result also has {count_note(self.source.outside, 'line')} in no table"
         for column in self._named:
             others = [cell for cell in column.counts if cell not in column.numbers]
             if column.numbers and others:

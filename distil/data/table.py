@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from json.encoder import encode_basestring
+from typing import cast
 
 import xxhash
 
@@ -88,6 +89,13 @@ class Column:
         if "version" in self.name.lower():  # Version 3.10 is not version 3.1.
             return {}
         return numbers_in(self.counts, self.decimals)
+
+    @cached_property
+    def rows_by_number(self) -> list[int]:
+        """The rows that have a number here, from the lowest."""
+        values = list(map(self.numbers.get, self.cells))
+        rows = [row for row, value in enumerate(values) if value is not None]
+        return sorted(rows, key=cast("list[Number]", values).__getitem__)
 
     @cached_property
     def sample(self) -> list[str]:

@@ -12,7 +12,8 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 NAME = rf"(?:{_STRING}|\w[\w.\[\]]*)"
 VALUE = rf'(?:{_STRING}|[^\s,;"]+)'
 _CONDITION = re.compile(
-    rf"(?:a cell has (?P<whole>the word )?(?P<word>{_STRING})|(?P<name>{NAME}) (?:"
+    rf"(?:(?:a cell has (?P<whole>the word )?|(?P<start>a word starts with ))"
+    rf"(?P<word>{_STRING})|(?P<name>{NAME}) (?:"
     r"(?P<state>is (?:not )?empty|is not a number|is not unique|looks unusual|changes its form)"
     rf"|is at (?P<time>\d\d:\d\d) UTC|(?P<sign>is|starts with|>=|<=) (?P<value>{VALUE})))"
     "(?: and |$)"
@@ -113,7 +114,8 @@ def meets(rows: list[Row], which: str) -> tuple[list[Row], bool]:
 def _test(rows: list[Row], condition: re.Match[str]) -> Callable[[Row], list[bool]]:
     if condition["word"]:
         word = re.escape(unquoted(condition["word"]))
-        pattern = re.compile(rf"(?<![a-z0-9_]){word}(?![a-z0-9_])" if condition["whole"] else word)
+        before = r"(?<![a-z0-9_])" if condition["whole"] or condition["start"] else ""
+        pattern = re.compile(before + word + (r"(?![a-z0-9_])" if condition["whole"] else ""))
         return lambda row: [bool(pattern.search((c.text or "").lower())) for c in row.values()]
     name = unquoted(condition["name"])
     check = _check(condition, [cell for row in rows for cell in values_in(row, name)])

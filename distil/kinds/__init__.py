@@ -27,6 +27,7 @@ BUILT_IN = (
     table.TABLE,
     log.STAMPED,
     notebook.NOTEBOOK,
+    json_data.JSON_LINES,
     json_data.JSON_RECORDS,
     json_data.JSON,
     diff.DIFF,
@@ -52,4 +53,10 @@ ONLY_HIDING = (
     log.REPETITIVE,
 )
 SHORTENING = tuple(table.IF_LARGE.get(kind, kind) for kind in BUILT_IN if kind not in ONLY_HIDING)
-DATA = (table.TABLE, table.ANY_TABLE, table.SNAPSHOT_ITEMS, json_data.JSON_RECORDS)
+DATA = (
+    table.TABLE,
+    table.ANY_TABLE,
+    table.SNAPSHOT_ITEMS,
+    json_data.JSON_LINES,
+    json_data.JSON_RECORDS,
+)

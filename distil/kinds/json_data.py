@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from distil.data.readers import json_tables
+from distil.data.readers import json_lines, json_tables
 from distil.data.table import Table
 from distil.data.views.choice import TableView
 from distil.data.views.json_drawing import JsonDrawing
@@ -55,6 +55,19 @@ def _plan_records(passage: Passage) -> Plan | None:
     return plan._replace(lossless=Draft) if plan else None
 
 
+def _plan_lines(passage: Passage) -> Plan | None:
+    tables = [] if passage.hints.is_fragment else list(json_lines.read(passage.text))
+    return plan_tables(passage, tables)
+
+
+def _has_lines(passage: Passage) -> bool:
+    return (
+        len(passage.text) > _BUDGET
+        and json_lines.is_likely(passage.text)
+        and not passage.json_values
+    )
+
+
 def _bodies(passage: Passage) -> Iterator[Range]:
     """Values on lines of their own, if they are much of the text."""
     text = passage.text
@@ -68,3 +81,4 @@ _READERS = (json_tables.read,)
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 JSON = Kind("json", _SUFFIXES, _claim, _plan, _BUDGET, 4000, _bodies, slack=WHOLE / _BUDGET)
 JSON_RECORDS = replace(JSON, plan=_plan_records, budget=WHOLE, budget_alone=WHOLE_ALONE, slack=1)
+JSON_LINES = replace(JSON_RECORDS, suffixes=(), claim=_has_lines, plan=_plan_lines, stretches=None)

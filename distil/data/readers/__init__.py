@@ -16,6 +16,7 @@ from distil.data.readers import (
     yaml_list,
 )
 from distil.data.table import Table
+from distil.ranges import Range
 
 Reader = Callable[[str], Iterable[Table]]
 
@@ -36,14 +37,16 @@ _MOST_OF_A_TEXT = 0.8
 def tables_in(text: str, readers: Iterable[Reader] = ALL_READERS) -> list[Table]:
     """In the order of the text. No two overlap."""
     tables: list[Table] = []
+    taken: list[Range] = []
     for read in readers:
-        taken = [table.extent for table in tables]
+        earlier = taken[:]
         for table in read(text):
             start, end = table.extent
             # With no names, a run of like lines under a heading is no table of its own.
             is_proven = table.has_names or table.size > _MOST_OF_A_TEXT * len(text)
-            if is_proven and not any(start < last and first < end for first, last in taken):
+            if is_proven and not any(start < last and first < end for first, last in earlier):
                 tables.append(table)
+                taken.append((start, end))
         if sum(table.size for table in tables) > _MOST_OF_A_TEXT * len(text):
             break
     return sorted(tables, key=lambda table: table.body)

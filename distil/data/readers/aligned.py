@@ -56,9 +56,10 @@ def _is_proven(table: Table) -> bool:
     has_gaps = len(_GAP.split(first.strip())) == len(table.columns)
     if not table.has_names:
         return has_gaps and len(table.columns) > 2
-    has_rule = RULE_LINE.fullmatch(table.text[end : table.body[0]].partition("\n")[0])
+    if _is_rule(table.text[end : table.body[0]].partition("\n")[0]):
+        return "  " in table.text[start : table.body[0] + 500]
     is_padded = "  " in first.strip() and any(column.numbers for column in table.columns)
-    return bool(_NAMES.fullmatch(first) and (has_gaps or is_padded or has_rule or first.isupper()))
+    return bool(_NAMES.fullmatch(first) and (has_gaps or is_padded or first.isupper()))
 
 
 def _have_like_words(lines: list[str]) -> bool:
@@ -75,8 +76,12 @@ def _readings(lines: list[str], *, is_padded: bool) -> Iterator[list[list[str]]]
         yield _under_headers(lines, _with_free_end)
 
 
+def _is_rule(line: str) -> bool:
+    return ("--" in line or "==" in line) and RULE_LINE.fullmatch(line) is not None
+
+
 def _cut(lines: list[str], cutter: _Cutter) -> list[list[str]]:
-    return [RULE if "--" in line and RULE_LINE.fullmatch(line) else cutter(line) for line in lines]
+    return [RULE if _is_rule(line) else cutter(line) for line in lines]
 
 
 def _under_headers(
@@ -89,7 +94,8 @@ def _under_headers(
     for end in (*blanks, len(lines)):
         block = lines[len(rows) : end]
         for top, line in enumerate(block[:_MOST_TITLES]):
-            is_header = len(line) < _WIDEST and _NAMES.fullmatch(line)
+            has_rule = any(map(_is_rule, block[top + 1 : top + 2])) and not _is_rule(line)
+            is_header = len(line) < _WIDEST and (has_rule or _NAMES.fullmatch(line))
             if is_header and len(block) > top + 2 and cutter_for(block[top : top + _TRIED]):
                 rows += [[title] for title in block[:top]]
                 block = block[top:]
@@ -107,7 +113,7 @@ def _filled(line: str) -> int:
 
 def _by_position(block: list[str]) -> _Cutter | None:
     """Cuts where the header and all its rows have a space."""
-    header, *rows = [line for line in block if not ("--" in line and RULE_LINE.fullmatch(line))]
+    header, *rows = [line for line in block if not (_is_rule(line))]
     for footers in range(min(_MOST_FOOTERS, len(rows) - 2) + 1):
         if not footers:
             inner = reduce(or_, map(_filled, rows[:-_MOST_FOOTERS]), 0)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from distil.data.readers import json_lines
 from distil.data.records import NUMBER_MARK, column_of, columns_of, decoded
 from distil.data.table import Shape, Table, distinct_names
 from distil.ranges import Range
@@ -25,6 +26,7 @@ def read(text: str) -> Iterator[Table]:
     if top is not None:
         yield from tables_under(text, top)
         return
+    yield from json_lines.read(text)
     for start, end in json_source.bodies(text):
         yield from _in_value(text, (start, end), "", (), 0)
 
@@ -148,7 +150,7 @@ def _of_members(text: str, body: Range, found: Children, key: str) -> Table | No
         if len(set(map(len, values))) > 1 or len(values[0]) < _FEW:
             return None
         columns = list(map(column_of, [(name,) for name in distinct_names(record)], values))
-        return Table(text, body, columns, Shape.JSON, list, key=key)
+        return Table(text, body, columns, Shape.JSON, list, key=key, can_respell=False)
     inner = columns_of(values)
     # The sections of a configuration have few keys in common.
     if not any(column.cells.count("") <= count / 10 for column in inner):

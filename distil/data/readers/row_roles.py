@@ -42,7 +42,7 @@ def is_header(first: Row, rows: Sequence[Row]) -> bool:
         return False
     is_unlike = False
     for name, cells in zip(first, _columns(rows[:60], len(first))):
-        if name and cells.count(name) > 1:
+        if len(name) > 1 and cells.count(name) > 1:
             return False
         is_unlike = is_unlike or bool(name and cells and _is_unlike(name, cells))
     return is_unlike

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from distil.data.numbers import Decimals, decimals_in
@@ -55,9 +56,11 @@ def tables_among(split: Split) -> Iterator[Table]:
             first += 1
             continue
         run = _run_from(split, first)
-        if len(run.fitting) > _FEWEST_WITH_NAMES and (table := _table(split, run)):
+        table = _table(split, run) if len(run.fitting) > _FEWEST_WITH_NAMES else None
+        if table:
             yield table
-        first = run.fitting[-1] + 1 if len(run.fitting) > _MOST_TITLES else first + 1
+        # A short run may have begun at a title, and hold the start of a table.
+        first = run.fitting[-1] + 1 if table or len(run.fitting) > _MOST_TITLES else first + 1
 
 
 def _run_from(split: Split, first: int) -> _Run:
@@ -145,7 +148,8 @@ def _assembled(split: Split, names: list[str], body: list[int], aside: set[int])
         aside |= {body[index] for index in totals}
         rows = [row for index, row in enumerate(rows) if index not in totals]
         body = [index for index in body if index not in aside]
-    named = [(name, texts) for name, texts in zip(names, zip(*rows)) if name or any(texts)]
+    by_column = (list(map(itemgetter(place), rows)) for place in range(width))
+    named = [(name, texts) for name, texts in zip(names, by_column) if name or any(texts)]
     # What is only indented, such as a stack trace, has one column.
     if len(named) < 2:
         return None

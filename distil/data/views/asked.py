@@ -70,9 +70,8 @@ def asked_groups(table: Table, question: Question) -> list[Group]:
 
 def extremes(column: Column) -> Iterator[Group]:
     """For a column of amounts that was asked about."""
-    numbers = column.numbers
-    if len(numbers) > 2 * _HIGHEST:
-        rows = sorted(column.rows_with(numbers), key=lambda row: numbers[column.cells[row]])
+    if len(column.numbers) > 2 * _HIGHEST:
+        rows = column.rows_by_number
         name = label_of(column.name)
         yield Group(f"from the highest {name}", rows[::-1], [column], _HIGHEST)
         yield Group(f"from the lowest {name}", rows, [column], FEW)
@@ -99,6 +98,13 @@ def _named_values(table: Table, question: str) -> Iterator[_Condition]:
     sizes = range(1, _LONGEST_NAME + 1)
     phrases = {" ".join(words[at : at + size]) for size in sizes for at in range(len(words))}
     phrases = {phrase for phrase in phrases if len(phrase) > 1 and not is_filler(phrase)}
+    # `Japanese` names Japan, and `refunds` a refund.
+    phrases |= {
+        word[:-cut]
+        for word in phrases
+        for cut in (1, 2, 3)
+        if word.isalpha() and len(word) - cut > 4
+    }
     # `US` names a country, and `us` does not.
     names = {lowered(phrase) if len(phrase) > 3 else phrase for phrase in phrases}
     names -= {phrase for phrase in phrases if len(phrase) < 3 and not phrase.isupper()}
@@ -134,9 +140,17 @@ def _words(table: Table, terms: Sequence[str]) -> Iterator[_Condition]:
     for term in present:
         word = stem(term)
         having = [index for index, row in enumerate(rows) if word in row]
-        alone = re.compile(rf"{re.escape(term)}(?<![a-z0-9_].{{{len(term)}}})(?![a-z0-9_])").search
-        whole = [index for index in having if alone(rows[index])]
-        if whole and not (word != term or pairs_of(term)):
-            yield _Condition(f"a cell has the word {quoted(term)}", frozenset(whole), word=term)
-        elif len(term) > 4 or not term.isalpha() or not term.isascii():
+        start = rf"{re.escape(word)}(?<![a-z0-9_].{{{len(word)}}})"
+        alone = _matching(rows, having, start + "(?![a-z0-9_])") if word == term else None
+        if pairs_of(term):
             yield _Condition(f"a cell has {quoted(word)}", frozenset(having), word=word)
+        elif alone:
+            yield _Condition(f"a cell has the word {quoted(word)}", alone, word=word)
+        elif len(term) > 4 or not term.isalpha():
+            spelled = f"a word starts with {quoted(word)}"
+            yield _Condition(spelled, _matching(rows, having, start), word=word)
+
+
+def _matching(rows: list[str], among: list[int], pattern: str) -> frozenset[int]:
+    search = re.compile(pattern).search
+    return frozenset(index for index in among if search(rows[index]))

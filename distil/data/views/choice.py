@@ -66,7 +66,7 @@ class TableView:
             short = whole(table) if table.can_respell and is_large else ""
             most = (1 - _LEAST_SAVING) * estimate_tokens(source) if short else 0
             return Whole(short if short and estimate_tokens(short) <= most else None)
-        short = whole(table)
+        short = whole(table) if table.can_respell else source
         if len(short) < 0.8 * (len(source) - source.count(" ") - source.count("\n")):
             return Whole(short)
         is_lines = table.places and table.places[0][0] == table.body[0]

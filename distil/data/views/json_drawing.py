@@ -23,6 +23,7 @@ _Piece = Union[str, Span]  # text to show, or a fold
 _DEEPEST = 12  # below this a value is minified or folded whole
 _LEAST_SHARE = 120  # characters; with less for each member, some members are hidden
 _FOLD_COST = 4 * MARKER_CHARS  # with its columns and its note
+_SMALLEST_TWIN = 8 * _FOLD_COST
 _MOST_SPACING = 12  # a value longer than this many allowances cannot fit, however it is indented
 _NAMING_KEY = regex(r'(?i)"(?:metadata|\w*name|title|id|number|key|slug|path|sku)"')
 _BREAK = regex(r"\\n|(?<=[.!?]) |(?<=\u3002)")
@@ -43,6 +44,7 @@ class JsonDrawing:
         self._folds_twins = True
         self._values: dict[str, int] = {}  # where each large one first stands
         self._tables = {view.table.body[0]: view for view in tables}
+        self._table_starts = sorted(self._tables)
         self._odd: dict[int, list[Odd]] = {}
 
     @cached_property
@@ -87,6 +89,12 @@ class JsonDrawing:
             self._children[start] = json_source.children(self._text, start)
         return self._children[start]
 
+    def _holds_table(self, start: int, end: int) -> bool:
+        return bisect_right(self._table_starts, end - 1) > bisect_right(self._table_starts, start)
+
+    def _may_hold_twins(self, start: int, end: int) -> bool:
+        return end - start > 2 * _SMALLEST_TWIN
+
     def _holds_hit(self, start: int, end: int) -> bool:
         return any(start <= hit < end for hit in self._hits)
 
@@ -102,7 +110,7 @@ class JsonDrawing:
         if start in self._tables:
             return self._table(self._tables[start], end, max(allowance, _FOLD_COST))
         is_small = end - start <= max(allowance, _FOLD_COST) and not is_cut
-        if is_small and (end - start < 60 or text.count("{", start + 1, end) < 2):
+        if is_small and not (self._holds_table(start, end) or self._may_hold_twins(start, end)):
             return [json_source.minified(text[start:end])]
         found = self._children_of(start, end)
         closing = "" if is_cut else "]" if opening == "[" else "}"
@@ -122,7 +130,7 @@ class JsonDrawing:
 
     def _twin(self, start: int, end: int, allowance: int, depth: int) -> str | None:
         """The path of an equal value above, as when a server gives a result in two forms."""
-        if allowance < len(self._text) or not 0 < depth < 5 or end - start < 8 * _FOLD_COST:
+        if allowance < len(self._text) or not 0 < depth < 5 or end - start < _SMALLEST_TWIN:
             return None
         first = self._values.setdefault(json_source.minified(self._text[start:end]), start)
         path = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
@@ -56,7 +57,8 @@ def logged_errors(columns: Sequence[Column]) -> Iterator[Group]:
 
 
 def _odd(weight: float, column: Column, condition: str, rows: Sequence[int]) -> Odd:
-    group = Group(f"where {condition}", rows, [column], _MOST_OF_A_GROUP)
+    most = len(rows) if len(rows) <= _MOST_OF_A_GROUP else _MOST_OF_A_GROUP // 2
+    group = Group(f"where {condition}", rows, [column], most)
     return Odd(weight / len(rows) ** 0.2, group)
 
 
@@ -103,7 +105,9 @@ def _rare_forms(column: Column) -> Iterator[Odd]:
     rows = [row for row, cell in enumerate(column.cells) if cell in column.counts]
     for weight, forms in zip((9, 6), forms_of([column.cells[row] for row in rows])):
         counts = Counter(forms)
-        if rare := set(rare_among(counts)):
+        rare = set(rare_among(counts))
+        # Names and sentences have many forms, and none of them is odd.
+        if rare and sum(map(counts.__getitem__, rare)) <= max(FEW, len(rows) / 50):
             odd = sorted((counts[form], row) for row, form in zip(rows, forms) if form in rare)
             yield _unusual(weight / len(rare) ** 0.7, column, [row for _, row in odd])
             return
@@ -117,13 +121,12 @@ def _extreme_numbers(column: Column) -> Iterator[Odd]:
     if len(numbers) < len(column.counts):
         others = column.rows_with(cell for cell in column.counts if cell not in numbers)
         yield _odd(7, column, f"{name} is not a number", others)
-    ordered = sorted(map(numbers.__getitem__, filter(numbers.__contains__, cells)))
+    ranked = column.rows_by_number
+    ordered = [numbers[cells[row]] for row in ranked]
     low, high = fences(ordered)
-    above = [cell for cell, value in numbers.items() if value > high] if ordered[-1] > high else []
-    below = [cell for cell, value in numbers.items() if value < low] if ordered[0] < low else []
-    for sign, far in ((">=", above), ("<=", below)):
-        if rows := column.rows_with(far):
-            rows.sort(key=lambda row: numbers[cells[row]], reverse=far is above)
+    above, below = ranked[bisect_right(ordered, high) :][::-1], ranked[: bisect_left(ordered, low)]
+    for sign, rows in ((">=", above), ("<=", below)):
+        if 0 < len(rows) <= max(1, len(ranked) / 20):
             yield _odd(10, column, f"{name} {sign} {value_of(cells[rows[-1]])}", rows)
 
 
@@ -145,7 +148,7 @@ def _sorts_of(column: Column) -> _Sorts | None:
         return None
     if 1 < len(column.counts) <= _MOST_SORTS and max(map(len, column.counts)) <= _LONGEST_VALUE:
         return _Sorts(column, column.cells, is_by_start=False)
-    if column.numbers or len(set(map(_opening, column.sample))) > 8:
+    if column.numbers or not 1 < len(set(map(_opening, column.sample))) <= 8:
         return None
     openings = {cell: _opening(cell) for cell in (*column.counts, *column.gaps)}
     distinct = set(openings.values()) - {""}

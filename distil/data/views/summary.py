@@ -26,7 +26,7 @@ def summary(column: Column) -> str:
     if column.numbers and _range(column) and len(column.numbers) < len(counts):
         others = [pair for pair in counts.most_common() if pair[0] not in column.numbers]
         listed = _listed(others, _COMMON_VALUES)
-        facts.append(f"{sum(n for _, n in others)} not numbers" + f": {listed}" * bool(listed))
+        facts.append(f"{sum(n for _, n in others)} not numeric" + f": {listed}" * bool(listed))
     if column.filled < count:
         facts.append(f"{count - column.filled} empty")
     return f"{label_of(column.name)}: {'; '.join(facts)}"
@@ -37,17 +37,15 @@ def _range(column: Column) -> str:
     if len(counts) <= _FEW_NUMBERS:
         return ""
     if numbers:
-        ordered = sorted(filter(numbers.__contains__, column.cells), key=numbers.__getitem__)
-        low, middle, high = map(value_of, (ordered[0], _middle(ordered), ordered[-1]))
+        rows = column.rows_by_number
+        low, middle, high = (
+            value_of(column.cells[rows[at]]) for at in (0, (len(rows) - 1) // 2, -1)
+        )
         return f"{low} to {high}, median {middle}; {_distinct(column)}"
     if all(map(_DATE.fullmatch, column.sample)) and all(map(_DATE.fullmatch, counts)):
         low, high = (value_of(end(counts, key=text_of)) for end in (min, max))
         return f"{low} to {high}; {_distinct(column)}"
     return ""
-
-
-def _middle(ordered: list[str]) -> str:
-    return ordered[(len(ordered) - 1) // 2]
 
 
 def _distinct(column: Column) -> str:

@@ -16,6 +16,7 @@ from distil.words import shared_start
 CUT_START = "\u2026"
 _FEWEST_ROWS = 3  # for anything to be said once
 _SHORTEST_COPY = 4  # characters of a value that is looked for in other columns
+_MANY_VALUES = 20  # so that two columns are not equal by chance
 _SHORTEST_START = 20
 _TRIED_STARTS = 12
 _SIGN_COST, _LEAST_SAVED = 6, 100  # characters
@@ -39,7 +40,7 @@ def brief(columns: list[Column]) -> Brief:
         first = column.cells[0]
         if first and column.cells.count(first) == len(column.cells):
             said[column] = first if column.is_json else value_of(first)
-        elif len(first) >= _SHORTEST_COPY:
+        elif len(first) >= _SHORTEST_COPY or len(column.counts) > _MANY_VALUES:
             sources = (each for each in by_length[: by_length.index(column)] if each not in said)
             if template := next(filter(None, (_template(column, each) for each in sources)), None):
                 said[column] = template
