@@ -69,7 +69,8 @@ def checked(distiller, text, **options):
     assert distiller.expand(digest.handle) == text
     assert all(distiller.expand(fold.handle) for fold in digest.folds)
     assert distiller.digest(digest.text).text == digest.text
-    assert untruth(distiller, Pair("text", text, digest.text)) is None
+    problem = untruth(distiller, Pair("text", text, digest.text))
+    assert problem is None, problem
     return digest
 
 

@@ -33,6 +33,8 @@ def _is_proven(table: Table) -> bool:
     sample = _QUOTED.sub("", table.text[table.body[0] : min(table.body[1], table.body[0] + 2000)])
     is_spaced = sample.count(f"{table.separator} ") > sample.count(table.separator) / 2
     is_code = sum(map(sample.count, (";\n", "{\n", "),\n", "},\n"))) > sample.count("\n") / 2
+    if is_spaced and table.separator == "|":  # Those are the bars of a drawn table.
+        return False
     if is_spaced or (is_code and table.separator != ";"):
         return table.has_names and not is_code and any(c.numbers for c in table.columns)
     return table.has_names or len(table.columns) > 2 or any(c.numbers for c in table.columns)
