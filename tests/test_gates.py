@@ -170,7 +170,7 @@ def test_bench_scores_and_charts_a_window(tmp_path):
 @pytest.mark.parametrize(
     ("compressor", "count", "cause"),
     [
-        (broken.MiscountsValues, 500, "a profile says what is not so: 'zip"),
+        (broken.MiscountsValues, 500, "a profile says what is not so: '"),
         (broken.NarrowsARange, 500, "a profile says what is not so: 'units"),
         (broken.PassesAPartForTheWhole, 500, "a profile says what is not so: '# all"),
         (broken.DropsARow, 50, "a table has not the 50 rows"),

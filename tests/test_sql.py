@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from samples import chat, command, shell
+from samples import chat, checked, command, shell
 
 import distil
 
@@ -172,3 +172,43 @@ def test_the_command_and_the_shell_form_take_a_query(distiller):
     assert command("expand", handle, "--sql", "drop table t").returncode == 2
     asked = f"distil expand {distiller.digest(PRICES).handle} --sql 'select count(*) from t'"
     assert distiller.call_in_shell(asked).endswith("\n1199\n")
+
+
+@pytest.mark.parametrize("cell", ["{}.00 {}", "{}/2/2024"])
+@pytest.mark.parametrize(
+    "sql",
+    ["select max(x) from t", "select id from t order by id, x", "select 1 from t where x > 5"],
+)
+def test_what_would_sort_wrongly_as_text_is_refused(ask, cell, sql):
+    text = "id,x\n" + "".join(
+        f"a{n},{cell.format(1 + n % 12, ['CR', 'DR'][n % 5 > 1])}\n" for n in range(90)
+    )
+    with pytest.raises(distil.QueryError, match='do not sort.*"x:text"'):
+        ask(text, sql)
+    assert ask(text, 'select count(distinct x) > 1, max(cast("x:text" as int)) from t') == ["1,12"]
+
+
+def test_null_in_a_drawn_table_is_null(ask):
+    rows = "".join(f"| {n} | {'NULL' if n % 3 else 'a@b'} |\n" for n in range(90))
+    assert ask(f"| id | mail |\n|---|---|\n{rows}", "select count(mail) from t") == ["30"]
+
+
+@pytest.mark.parametrize(
+    "spell", [lambda page: json.dumps(page), lambda page: json.dumps({"items": page}) + "\n"]
+)
+def test_the_pages_of_an_answer_are_one_table(distiller, ask, spell):
+    text = "".join(spell(ORDERS[at : at + 300]) for at in range(0, 900, 300))
+    assert checked(distiller, text).handle and ask(text, "select count(*), max(id) from t") == [
+        "900,899"
+    ]
+
+
+def test_both_sides_of_a_cut_are_one_table_and_the_answer_says_that_rows_are_missing(distiller):
+    lines = PRICES.splitlines(keepends=True)
+    text = "".join([*lines[:700], "\n... [100 lines truncated] ...\n\n", *lines[800:]])
+    arguments = {
+        "handle": checked(distiller, text).handle,
+        "sql": "select count(*), max(price) from t",
+    }
+    answer = distiller.call_tool("expand", arguments)
+    assert "rows are missing" in answer and answer.endswith("\n1099,3597\n")

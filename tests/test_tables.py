@@ -75,7 +75,10 @@ def test_what_is_ambiguous_or_no_data_is_no_table(text):
         (["1 234,50 \u20ac", "(99,50 \u20ac)", "0"], 1234.5),
         (["12%", "7.5%", "-"], 12),
         (["1,234", "2,500", "999"], None),
-        (["5d", "3h", "12d"], None),
+        (["5d", "3h", "12d"], 288),
+        (["904Mi", "2Gi", "9Mi"], 2048),
+        (["0", "112 (3m ago)", "2"], 112),
+        (["1234567", "1234e56", "7654321"], None),
         (["$5", "\u20ac7", "$9"], None),
         (["00037", "12", "99"], None),
     ],
@@ -237,3 +240,36 @@ def test_the_tool_spells_an_expansion_briefly_and_the_library_exactly(distiller)
     assert distiller.expand(distiller.digest(text).handle) == text
     code = tool(distiller, numbered(module(30)), lines="1-200")
     assert "\n10|def step_1(order, rate):\n    step_1_0 =" in code and "N| = line number" in code
+
+
+def test_what_pandas_prints():
+    names = ["Cy de la Cruz", "\u5c71\u7530"]
+    rows = [f"{900 + n:<6}{names[n % 2]:>{13 - 2 * (n % 2)}}  {n:5}\n" for n in range(12)]
+    text = (
+        f"{'name':>19}  units\nid\n"
+        + "".join(rows[:6])
+        + f"...{'...':>16}    ...\n"
+        + "".join(rows[6:])
+    )
+    assert rows_in(text) == [
+        ["id", "name", "units"],
+        *([str(900 + n), names[n % 2], str(n)] for n in range(12)),
+    ]
+    by_index = {name: {str(n): n * k for n in range(9)} for k, name in enumerate(["a", "b"], 1)}
+    assert rows_in(json.dumps(by_index))[::9] == [["index", "a", "b"], ["8", "8", "16"]]
+
+
+def test_a_wrapped_cell_is_no_row():
+    rule = "+----+------+\n"
+    rows = "".join(f"| {n}  | long |\n|    | text |\n" for n in range(5))
+    assert rows_in(f"{rule}| id | note |\n{rule}{rows}{rule}")[1:] == [
+        [str(n), "long text"] for n in range(5)
+    ]
+
+
+def test_a_question_is_not_read_as_its_opposite_nor_a_limit_as_a_value():
+    text = "id,state,amount\n" + "".join(
+        f"I{n},{'paid' if n % 60 else 'open'},{n}\n" for n in range(1500)
+    )
+    view = view_of(text, "Which invoices over 890 are not paid?")
+    assert "all 25 rows where state differs from paid" in view and "890" not in view

@@ -40,7 +40,8 @@ def plan(
     parsing: Parsing | None = None,
 ) -> Planned:
     failure = _failure_of(document, treatment)
-    size = sum(len(section.text) for section in document.sections)
+    [only, *others] = document.content or document.sections
+    size = None if others else len(only.text)
     claimed: list[Claimed] = []
     for section in document.sections:
         if section.part == NOTICE:

@@ -8,9 +8,11 @@ from distil import worker
 from distil.core.archive import Archive
 from distil.data.query_text import Query
 from distil.errors import QueryError, UnknownHandleError, WorkerError
-from distil.unwrap.document import unwrap
+from distil.patterns import regex
+from distil.unwrap.document import NOTICE, unwrap
 
 LONGEST_QUERY = 100_000  # characters
+_CUT = regex(r"(?i)truncated|clipped|omitted|elided")
 _MOST_RESULTS = 16
 _SECONDS, _CHARACTERS_A_SECOND = 3, 1e6
 
@@ -25,10 +27,14 @@ def query(archive: Archive, handle: str, sql: str) -> tuple[str, list[str]]:
     for other in Query(sql).handles[:_MOST_RESULTS]:
         with suppress(UnknownHandleError):  # SQLite then says that there is no such table.
             originals[other] = originals.get(other) or archive.original(other)
-    texts = {}
+    texts, cuts = {}, []
     for name, original in originals.items():
         archive.renew(name)
-        texts[name] = [section.text for section in unwrap(original).content]
+        document = unwrap(original)
+        texts[name] = [section.text for section in document.content]
+        notices = (section.text for section in document.sections if section.part == NOTICE)
+        if any(_CUT.search(notice) for notice in notices):
+            cuts.append(f"{name} was cut short by its tool, so rows are missing")
     seconds = _SECONDS + sum(len(each.text) for each in originals.values()) / _CHARACTERS_A_SECOND
     try:
         succeeded, text, notes = worker.run(seconds, answer, sql, handle, texts)
@@ -36,4 +42,4 @@ def query(archive: Archive, handle: str, sql: str) -> tuple[str, list[str]]:
         raise QueryError(f"the query was stopped ({error}): ask for less") from error
     if not succeeded:
         raise QueryError(text)
-    return text, notes
+    return text, [notes[0], *cuts, *notes[1:]]

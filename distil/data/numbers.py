@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from itertools import islice
 from typing import Union
@@ -18,10 +18,18 @@ _DRESSED = regex(
     r"(?P<inner_sign>-)?(?P<digits>[.,]?[0-9](?:[0-9.,'\u2019\s]{0,40}[0-9])?)"
     r"(?P<exponent>[eE][-+]?[0-9]{1,2})?(?P<minus>-)?"
     r"\s?(?P<unit>[%$\u20ac\u00a3]|[A-Za-z\u00b0\u00b5/]{1,5})?(?(bracket)\))"
+    r"(?: \([^()]*\))?"  # A remark may follow, as in `3 (2m ago)`.
 )
 # What people and spreadsheets write where a number is missing.
 NO_NUMBER = regex(
     r"(?i)[-\u2013\u2014?.*]*|n\.?/?a\.?|nan|null|none|nil|<\w+>|\\N|#[A-Z/0]+[!?]?|tbd|unknown"
+)
+# Units that can be compared, each with its size. A bare K may be 1,000 or 1,024, so it is in none.
+_SCALES = (
+    {"B": 1, "kB": 10**3, "KB": 10**3, "MB": 10**6, "GB": 10**9, "TB": 10**12},
+    {"B": 1} | {f"{u}i{b}": 1024**n for n, u in enumerate("KMGT", 1) for b in ("", "B")},
+    {"ns": 1, "us": 10**3, "\u00b5s": 10**3, "ms": 10**6, "s": 10**9}
+    | {"m": 60 * 10**9, "min": 60 * 10**9, "h": 3600 * 10**9, "d": 86_400 * 10**9},
 )
 _SPACE_IN_NUMBER = r"['\u2019\s]"
 _LEAST_SHARE = 0.8  # of the cells that say something
@@ -45,6 +53,7 @@ def _digits(thousands: str, point: str) -> re.Pattern[str]:
 _DIGITS = {Decimals.POINT: _digits(",", r"\."), Decimals.COMMA: _digits(r"\.", ",")}
 _NO_DIGIT = regex(r"\D")
 _IDENTIFIER = regex(r"0\d+|\+\d{8,}|\d{19,}")  # A postcode or a telephone number is no amount.
+_HASH = regex(r"\d\de\d")  # A number would have a point, or a sign after its `e`.
 _IPV4 = regex(r"\d+(?:\.\d+){3}")
 
 
@@ -73,6 +82,8 @@ def numbers_in(counts: Mapping[str, int], decimals: Decimals) -> dict[str, Numbe
     dressed = list(filter(is_number, others))
     if any(_IDENTIFIER.fullmatch(text) or _IPV4.fullmatch(text) for text in dressed):
         return {}
+    if _HASH.search(" ".join(texts.values())) and not any("." in text for text in texts.values()):
+        return {}
     if dressed or decimals is Decimals.COMMA:
         numbers = _dressed_numbers(texts, decimals)
     else:
@@ -84,24 +95,47 @@ def numbers_in(counts: Mapping[str, int], decimals: Decimals) -> dict[str, Numbe
     return numbers if read >= _LEAST_SHARE * (read + unread) else {}
 
 
+def _units(found: Iterable[re.Match[str]]) -> set[str]:
+    """Zero needs none."""
+    amounts = (match for match in found if match["digits"].strip("0.,"))
+    return {(match["currency"] or "").strip() + (match["unit"] or "") for match in amounts}
+
+
+def _scale_of(units: set[str]) -> dict[str, int]:
+    scales = (scale for scale in _SCALES if len(units) > 1 and units <= scale.keys())
+    return next(({unit: scale[unit] for unit in sorted(units)} for scale in scales), {})
+
+
+def common_unit(cells: Iterable[str]) -> str:
+    """The smallest, in which numbers of several units are given."""
+    scale = _scale_of(_units(filter(None, (_DRESSED.fullmatch(x.strip('"')) for x in cells))))
+    return min(scale, key=scale.__getitem__, default="")
+
+
+def has_mixed_units(texts: Sequence[str]) -> bool:
+    found = list(filter(None, map(_DRESSED.fullmatch, texts)))
+    return len(found) >= _LEAST_SHARE * len(texts) and len(_units(found)) > 1
+
+
 def _value(plain: str) -> Number:
     return int(plain) if plain.lstrip("-").isdigit() else float(plain)
 
 
 def _dressed_numbers(texts: dict[str, str], decimals: Decimals) -> dict[str, Number]:
     found = {cell: match for cell, text in texts.items() if (match := _DRESSED.fullmatch(text))}
-    units = {
-        ((match["currency"] or "").strip(), match["unit"])
-        for match in found.values()
-        if match["digits"].strip("0.,")
-    }
-    if len(units) > 1:  # Hours and days, or dollars and euros, cannot be compared as they are.
+    units = _units(found.values())
+    scale = _scale_of(units)
+    if len(units) > 1 and not scale:  # Dollars and euros cannot be compared as they are.
         return {}
     by_point, by_comma = (_read(found, digits) for digits in _DIGITS.values())
     if len(by_point) != len(by_comma) or by_point == by_comma:
         numbers = max(by_point, by_comma, key=len)
     else:
         numbers = {Decimals.POINT: by_point, Decimals.COMMA: by_comma}.get(decimals, {})
+    if scale:
+        least = min(scale.values())
+        sizes = {cell: scale.get(found[cell]["unit"], 0) // least for cell in numbers}
+        numbers = {cell: round(value * sizes[cell], 6) for cell, value in numbers.items()}
     # A number that is written in the other way must not pass for a gap.
     return numbers if len(numbers) == len(found) else {}
 

@@ -9,7 +9,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
-from distil.data.query_tables import Loaded, Source, sources_of
+from distil.data.query_sources import Source, sources_of
+from distil.data.query_tables import Loaded
 from distil.data.query_text import Query
 from distil.data.table import MAIN_TABLE
 from distil.spans import count_note
@@ -35,7 +36,7 @@ def answer(sql: str, own: str, results: dict[str, list[str]]) -> tuple[bool, str
     sources = [
         source
         for handle, texts in results.items()
-        for source in sources_of(handle, texts, is_own=handle == own)
+        for source in sources_of(texts, [MAIN_TABLE, handle] if handle == own else [handle])
     ]
     loaded = [Loaded(source, name, query) for source, name in _named_in(query, sources)]
     try:
@@ -46,7 +47,8 @@ def answer(sql: str, own: str, results: dict[str, list[str]]) -> tuple[bool, str
         described = [source.description for source in sources[:_MOST_DESCRIBED]]
         return False, f"{_REFUSED if is_refused else error}. Tables: {'; '.join(described)}", []
     notes = [note for each in loaded for note in each.notes()]
-    unused = [s.name for s in sources if all(s is not each.source for each in loaded)]
+    used = [each.source for each in loaded]
+    unused = [source.name for source in sources if source not in used and not source.is_part]
     notes += [f"other tables: {', '.join(unused[:_MOST_DESCRIBED])}"] if unused and loaded else []
     return True, text, [count_note(count, "row"), *notes]
 
@@ -62,6 +64,8 @@ def _named_in(query: Query, sources: Sequence[Source]) -> Iterator[tuple[Source,
 def _run(database: sqlite3.Connection, query: Query, loaded: list[Loaded]) -> tuple[str, int]:
     if not query.is_select:
         raise _Refusal(_REFUSED)
+    if objection := next(filter(None, (each.objection() for each in loaded)), None):
+        raise _Refusal(objection)
     database.execute("pragma temp_store = memory")
     for each in loaded:
         each.fill(database)

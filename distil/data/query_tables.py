@@ -1,4 +1,4 @@
-"""The tables that a query can name, and how their cells become SQL values."""
+"""How the cells of a table become SQL values."""
 
 from __future__ import annotations
 
@@ -6,68 +6,15 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from distil.data.numbers import PLAIN_NUMBER
+from distil.data.numbers import has_mixed_units
+from distil.data.query_sources import Source, for_a_model
 from distil.data.query_text import AS_WRITTEN, ColumnName, Query, identifier
-from distil.data.readers import tables_in
-from distil.data.table import MAIN_TABLE, Column, Shape, Table, cells_of, quoted, text_of
+from distil.data.table import Column, quoted, text_of
 from distil.patterns import regex
-from distil.ranges import gaps
 from distil.spans import count_note
 
 _TRUTHS = {"true": 1, "false": 0}
-_LINES = "lines"
-_LINE_WITH_A_WORD = regex(r"\w.*")
-_MOST_NAMED = 80  # columns, in an error
-
-
-class Source:
-    def __init__(self, table: Table, main_names: Sequence[str], outside: int = 0) -> None:
-        """`outside` counts the result's lines that are in no table."""
-        self.outside = outside
-        self.table = table
-        self._main_names = main_names
-
-    @property
-    def name(self) -> str:
-        return self._main_names[0] if self._main_names else self.table.own_name
-
-    def answers_to(self, name: str) -> bool:
-        if name.startswith(f"{MAIN_TABLE}_") and name == self.table.own_name:
-            return True
-        return name in self._main_names or name == self.table.key.lower()
-
-    @property
-    def description(self) -> str:
-        table = self.table
-        names = [_for_a_model(column.name) for column in table.columns[:_MOST_NAMED]]
-        names += ["\u2026"] * (len(table.columns) > _MOST_NAMED)
-        place = f" under {table.key}" * bool(table.key)
-        size = count_note(table.count, "row")
-        return f"{_for_a_model(self.name)} ({size}{place}): {', '.join(names)}"
-
-
-def _for_a_model(name: str) -> str:
-    is_plain = name.replace(".", "_").isidentifier()
-    return name if is_plain else '"{}"'.format(name.replace('"', '""'))
-
-
-def sources_of(handle: str, texts: Sequence[str], *, is_own: bool) -> Iterator[Source]:
-    """The largest table first. A result that has none is a table of its lines."""
-    tables = [table for text in texts for table in tables_in(text)] or [_lines("".join(texts))]
-    main, *others = sorted(tables, key=lambda table: -table.size)
-    extents = {text: [table.extent for table in tables if table.text is text] for text in texts}
-    between = (text[a:b] for text, own in extents.items() for a, b in gaps(own, 0, len(text)))
-    is_apart = main.shape is not Shape.JSON and main.key != _LINES
-    outside = sum(len(_LINE_WITH_A_WORD.findall(text)) for text in between) if is_apart else 0
-    yield Source(main, [MAIN_TABLE, handle] if is_own else [handle], outside)
-    yield from (Source(table, []) for table in others)
-
-
-def _lines(text: str) -> Table:
-    lines = text.removesuffix("\n").split("\n")
-    numbers = Column(("line",), [str(number) for number in range(1, len(lines) + 1)])
-    columns = [numbers, Column(("text",), cells_of(lines, "\n"))]
-    return Table(text, (0, len(text)), columns, Shape.LINES, list, key=_LINES)
+_DAY_OR_MONTH_FIRST = regex(r"\d\d?[/.-](?:\d\d?|[A-Z][a-z]{2})[/.-]\d\d(?:\d\d)?(?: .*)?")
 
 
 class Loaded:
@@ -101,6 +48,17 @@ class Loaded:
                     inside.setdefault(name, []).append(column)
         return inside
 
+    def objection(self) -> str | None:
+        """Why the query would get an answer that looks right, and is not."""
+        for column in self._named:
+            if column.name.lower() in self._query.ordered and (example := _misordered(column)):
+                name = for_a_model(column.name + AS_WRITTEN)
+                return (
+                    f"{column.name} has values such as {example}, which do not sort or add up as"
+                    f" they are written: take them apart from {name}, with substr or case"
+                )
+        return None
+
     def fill(self, database: sqlite3.Connection) -> None:
         values = {column.name.lower(): _typed(column) for column in self._wanted}
         spelled = self._query.spelled_for_sqlite(self.columns, ()).lower()
@@ -128,9 +86,10 @@ class Loaded:
             first = " ".join(table.text[slice(*table.aside[0])].split())[:40]
             facts.append(f"without {count_note(len(table.aside), 'other line')} such as {first!r}")
         yield f"{self.name} has {', '.join(facts)}"
-        if self.source.outside:
-            yield f"the result also has {count_note(self.source.outside, 'line')} in no table"
-        for column in self._named:
+        yield from self.source.notes
+        for column in self._wanted:
+            if unit := column.unit:
+                yield f"{column.name} is in {unit}"
             others = [cell for cell in column.counts if cell not in column.numbers]
             if column.numbers and others:
                 cells = count_note(sum(column.counts[cell] for cell in others), "cell")
@@ -152,7 +111,15 @@ def _truths(column: Column) -> dict[str, int]:
 def _is_converted(column: Column) -> bool:
     if not column.numbers:
         return bool(_truths(column))
-    return not all(PLAIN_NUMBER.fullmatch(cell.strip('"')) for cell in column.counts)
+    return column.has_dressed_numbers or len(column.numbers) < len(column.counts)
+
+
+def _misordered(column: Column) -> str:
+    """Some of its values, if they look like amounts or dates but can only be compared as text."""
+    texts = list(map(text_of, column.sample))
+    are_dates = bool(texts) and all(map(_DAY_OR_MONTH_FIRST.fullmatch, texts))
+    is_misleading = not column.numbers and (are_dates or has_mixed_units(texts))
+    return " and ".join(map(repr, texts[:: len(texts) // 2 + 1])) if is_misleading else ""
 
 
 def _typed(column: Column) -> tuple[str, str, Sequence[object]]:

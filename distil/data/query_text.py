@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from distil.data.numbers import PLAIN_NUMBER
@@ -16,6 +17,8 @@ _TOKEN = regex(
     r"|(?P<word>\w+(?:\.\w+)*)|(?P<sign>[=!<>]+|.)"
 )
 _HANDLE = regex(HANDLE)
+_AGGREGATES = ("sum", "total", "avg", "min", "max")
+_BY_SIZE = ("<", "<=", ">", ">=", "between")
 _COMPARISONS = frozenset("= == != <> is not in like glob regexp (".split())
 
 
@@ -63,16 +66,31 @@ class Query:
         has_star = any(text in ("select", "distinct", "all", ",", ".") for text in before_a_star)
         return has_star or "natural" in self.names
 
+    @cached_property
+    def ordered(self) -> set[str]:
+        """The names that it sums, sorts or compares by size, with nothing done to them first."""
+        texts = ["", "", *(token.text.lower() for token in self._said), ""]
+        names: set[str] = set()
+        is_sorting = False
+        for at, token in enumerate(self._said, 2):
+            before, opening, after = texts[at - 1], texts[at - 2], texts[at + 1]
+            is_sorting = (is_sorting or (opening, before) == ("order", "by")) and before not in "()"
+            is_summed = before == "(" and opening in _AGGREGATES
+            is_compared = before in _BY_SIZE or after in _BY_SIZE
+            if is_summed or is_compared or (is_sorting and before in ("by", ",")):
+                names.update(_parts(token))
+        return names
+
     def spelled_for_sqlite(self, columns: Sequence[ColumnName], tables: Sequence[str]) -> str:
-        known = {name.lower() for name, _ in columns}
+        known = {name.lower(): name for name, _ in columns}  # SQLite ignores only ASCII's case.
         converted = {name.lower() for name, is_converted in columns if is_converted}
         pieces = []
         for index, token in enumerate(self._tokens):
             owner, name = _owner_and_name(token, known)
             if name in converted and self._is_compared_with_text(index):
-                name += AS_WRITTEN
+                name = known[name] + AS_WRITTEN
             elif token.sort == "quoted" or "." in name:
-                name = name if owner else _with_its_case(token)
+                name = known.get(name) or _with_its_case(token)
             elif not (name in tables and _HANDLE.fullmatch(name)):
                 pieces.append(token.text)
                 continue
@@ -103,7 +121,7 @@ def _parts(token: _Token) -> Iterator[str]:
         yield from token.name.split(".", 1)
 
 
-def _owner_and_name(token: _Token, known: set[str]) -> tuple[str, str]:
+def _owner_and_name(token: _Token, known: Container[str]) -> tuple[str, str]:
     """A column's name may have dots of its own, which the model need not quote."""
     if token.sort == "quoted" or token.name in known or "." not in token.name:
         return "", token.name

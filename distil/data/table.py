@@ -13,7 +13,7 @@ from typing import cast
 
 import xxhash
 
-from distil.data.numbers import Decimals, Number, numbers_in
+from distil.data.numbers import PLAIN_NUMBER, Decimals, Number, common_unit, numbers_in
 from distil.patterns import regex
 from distil.ranges import Range
 
@@ -77,7 +77,7 @@ class Column:
 
     @property
     def gaps(self) -> tuple[str, ...]:
-        return ("", "null") if self.is_json else ("",)
+        return ("", "null") if self.is_json else ("", "NULL", "\\N")
 
     @cached_property
     def filled(self) -> int:
@@ -89,6 +89,15 @@ class Column:
         if "version" in self.name.lower():  # Version 3.10 is not version 3.1.
             return {}
         return numbers_in(self.counts, self.decimals)
+
+    @property
+    def has_dressed_numbers(self) -> bool:
+        return not all(PLAIN_NUMBER.fullmatch(cell.strip('"')) for cell in self.numbers)
+
+    @property
+    def unit(self) -> str:
+        """Of its numbers, where its cells have several."""
+        return common_unit(self.numbers) if self.has_dressed_numbers else ""
 
     @cached_property
     def rows_by_number(self) -> list[int]:
@@ -161,10 +170,6 @@ class Table:
         cells = "\0".join(cell for column in self.columns for cell in column.cells)
         digits = xxhash.xxh3_64_hexdigest(cells.encode("utf-8", "surrogatepass"))
         return f"{MAIN_TABLE}_{digits[:5]}"
-
-    def name_within(self, result_size: int) -> str:
-        """A query knows the largest table of a result as `t`."""
-        return MAIN_TABLE if self.size > result_size / 2 else self.own_name
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -15,7 +15,8 @@ _CONDITION = re.compile(
     rf"(?:(?:a cell has (?P<whole>the word )?|(?P<start>a word starts with ))"
     rf"(?P<word>{_STRING})|(?P<name>{NAME}) (?:"
     r"(?P<state>is (?:not )?empty|is not a number|is not unique|looks unusual|changes its form)"
-    rf"|is at (?P<time>\d\d:\d\d) UTC|(?P<sign>is|starts with|>=|<=) (?P<value>{VALUE})))"
+    rf"|is at (?P<time>\d\d:\d\d) UTC"
+    rf"|(?P<sign>is|differs from|starts with|>=|<=) (?P<value>{VALUE})))"
     "(?: and |$)"
 )
 _JUDGEMENTS = ("looks unusual", "changes its form")
@@ -127,6 +128,7 @@ def _check(condition: re.Match[str], column: list[Cell]) -> Callable[[Cell], boo
     limit = next((cell.number for cell in column if cell.text == value), None) or 0
     checks: dict[str, Callable[[Cell], bool]] = {
         "is": lambda cell: cell.text == value,
+        "differs from": lambda cell: cell.text != value,
         "starts with": lambda cell: (cell.text or "").startswith(value),
         ">=": lambda cell: cell.number is not None and cell.number >= limit,
         "<=": lambda cell: cell.number is not None and cell.number <= limit,

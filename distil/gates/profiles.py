@@ -6,6 +6,7 @@ The cells come from a query. They are first held against the original, by a read
 from __future__ import annotations
 
 import csv
+import io
 import json
 import re
 from collections import Counter
@@ -95,10 +96,12 @@ def _record_counts(fold: str) -> Iterator[int]:
             bool(re.match(r"\s*- ", line)) and _indent(line) == _indent(lines[0]) for line in lines
         )
         yield sum(_indent(line) == _indent(lines[0]) for line in lines)
+        yield sum(bool(re.match(r"\W ?\w", line)) for line in lines)  # Others are wrapped cells.
+        yield len(lines) + text.count(" ...\n")
         yield from (len(lines), len(lines) - sum(bool(re.search(r"\+(?:\||$)", x)) for x in lines))
         for delimiter in ",;\t|":
             with suppress(csv.Error):
-                records = csv.reader(text.splitlines(True), delimiter=delimiter)
+                records = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
                 yield sum(any(map(str.strip, record)) for record in records)
 
 
@@ -177,7 +180,7 @@ def _group_holds(rows: list[Row], total: int, which: str, shown: list[str]) -> b
         return True
     meeting, is_counted = meets(rows, which)
     candidates = meeting[: len(shown)] if which.startswith("from") else meeting
-    word_sets = [{*_words(_text(row)), "null"} for row in candidates]
+    word_sets = [{*_words(_text(row)), "null", "NULL", "N"} for row in candidates]
     own = (set(_words(_NEAR_A_CUT.sub(" ", line))) for line in shown)
     are_real = all(any(words <= each for each in word_sets) for words in own)
     return are_real and (total == len(meeting) or not is_counted)

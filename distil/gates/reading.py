@@ -8,7 +8,7 @@ import re
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 _SPELLED_COLOUR = re.compile(r"\^\[\[[0-9;]*m")
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
-_ESCAPE = re.compile(r"(?<!\\)\\+(u[\da-fA-F]{4}|U000[\da-f]{5}|x[\da-f]{2}|[nrtbf])")
+_ESCAPE = re.compile(r"(?<!\\)\\+(u[\da-fA-F]{4}|U000[\da-f]{5}|x[\da-fA-F]{2}|[nrtbf])")
 GUTTER = re.compile(r"^ *\d+(?:\t|\u2192| ?\| ?|: ?|  ?|$)", re.MULTILINE)
 _SIGNATURE = re.compile(
     r"^[ \t]*(?:(?:export|pub|async|default|static)\S* )*"

@@ -30,7 +30,7 @@ def untruth(distiller: Distiller, pair: Pair, earlier: Sequence[Pair] = ()) -> s
         return problem
     header, as_sent, pair = pair.header, pair.view, pair._replace(view=_without_profiles(pair))
     # A table spells each string in one way, whichever escapes the original had.
-    has_table = "table of " in pair.view and "\\" in pair.original
+    has_table = "table of " in pair.view and "\\" in pair.original + pair.view
     header += "; escapes decoded" * has_table
     original = readable(pair.original, header)
     decoding = "escapes decoded" * ("escapes decoded" in header)

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from distil.data.readers import json_lines, json_tables
 from distil.data.table import Table
-from distil.data.views.choice import TableView
 from distil.data.views.json_drawing import JsonDrawing
 from distil.kinds.kind import WHOLE, Kind, Passage
 from distil.kinds.table import WHOLE_ALONE, plan_tables
@@ -39,7 +38,7 @@ def _plan(passage: Passage) -> Plan | None:
     top = None if _is_a_file(passage) else passage.json_values
     if top is None:
         return None
-    views = [TableView(table, passage.setting) for table in _tables(passage)]
+    views = passage.views_of(tables) if (tables := _tables(passage)) else []
     draft = JsonDrawing(passage.text, top, views, lambda: passage.salient).draft
     return Plan(lambda: draft(sys.maxsize), draft)
 

@@ -13,7 +13,7 @@ from distil.code.languages import Language, suffix_of
 from distil.code.parsing import Parsing
 from distil.data.table import Table
 from distil.data.views.asked import Question
-from distil.data.views.choice import Earlier, Setting
+from distil.data.views.choice import Earlier, Setting, TableView
 from distil.errors import UsageError
 from distil.ranges import Range, line_starts
 from distil.selection.layout import Layout
@@ -50,7 +50,7 @@ class Hints(NamedTuple):
     holds_file: bool = False  # it is a file, or a command has printed one somewhere in it
     failure: Failure = Failure.NONE
     is_build: bool = False  # the command was run for its effect, and not for what it prints
-    result_size: int = 0  # in characters, of all the result that a passage is from
+    result_size: int | None = None  # in characters, of a result that is in one piece
     is_fragment: bool = False  # references stand for other lines of the same text
     earlier: Earlier = Earlier()
 
@@ -102,13 +102,14 @@ class Passage:
             self._tables[readers] = find()
         return self._tables[readers]
 
-    @property
-    def setting(self) -> Setting:
-        """For the view of a table in it."""
+    def views_of(self, tables: Sequence[Table]) -> list[TableView]:
         hints, asked = self.hints, self.hints.asked
         words = " \n ".join([hints.focus or "", asked.question, asked.call, asked.model[-600:]])
         terms = [*focus_terms(hints.focus), *chain.from_iterable(terms_by_speaker(asked))]
-        return Setting(Question(words, terms), hints.result_size, hints.earlier)
+        size = hints.result_size
+        is_main = len(tables) == 1 and size is not None and tables[0].size > size / 2
+        setting = Setting(Question(words, terms), is_main, hints.earlier)
+        return [TableView(table, setting) for table in tables]
 
     @property
     def suffix(self) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 
 from distil.data.readers import TEXT_READERS, Reader, snapshot_items, tables_in
 from distil.data.table import Table
-from distil.data.views.choice import ALL_ROWS, SMALLEST_RESPELLED, Part, TableView
+from distil.data.views.choice import ALL_ROWS, SMALLEST_RESPELLED, Part
 from distil.kinds.code import declared_language
 from distil.kinds.kind import WHOLE, Kind, Passage, always, never
 from distil.ranges import Range
@@ -32,7 +32,7 @@ def plan_tables(passage: Passage, tables: Sequence[Table]) -> Plan | None:
     headers = sum(table.header[1] - table.header[0] for table in tables if table.header)
     if not tables or outside - headers > _MOST_AROUND:
         return None
-    views = [TableView(table, passage.setting) for table in tables]
+    views = passage.views_of(tables)
 
     def draft(allowance: int) -> Draft:
         spans: list[Span] = []
@@ -87,7 +87,7 @@ def _plan_items(passage: Passage) -> Plan | None:
 
 
 def _item_stretches(passage: Passage) -> Iterator[Range]:
-    return iter(()) if passage.hints.is_file else _stretches(passage, _ITEMS)
+    return _stretches(passage, _ITEMS)
 
 
 def _if_large(kind: Kind) -> Kind:

@@ -32,6 +32,7 @@ TEXT_READERS: tuple[Reader, ...] = (
 )
 ALL_READERS: tuple[Reader, ...] = (snapshot_items.read, json_tables.read, *TEXT_READERS)
 _MOST_OF_A_TEXT = 0.8
+_WORDS = 4  # in a usual cell of a column of messages
 
 
 def tables_in(text: str, readers: Iterable[Reader] = ALL_READERS) -> list[Table]:
@@ -42,11 +43,20 @@ def tables_in(text: str, readers: Iterable[Reader] = ALL_READERS) -> list[Table]
         earlier = taken[:]
         for table in read(text):
             start, end = table.extent
-            # With no names, a run of like lines under a heading is no table of its own.
-            is_proven = table.has_names or table.size > _MOST_OF_A_TEXT * len(text)
-            if is_proven and not any(start < last and first < end for first, last in earlier):
+            if _is_proven(table) and not any(
+                start < last and first < end for first, last in earlier
+            ):
                 tables.append(table)
                 taken.append((start, end))
         if sum(table.size for table in tables) > _MOST_OF_A_TEXT * len(text):
             break
     return sorted(tables, key=lambda table: table.body)
+
+
+def _is_proven(table: Table) -> bool:
+    """With no names, it may be like lines under a heading, or a log with a margin and messages."""
+    if table.has_names:
+        return True
+    samples = (column.sample for column in table.columns)
+    has_messages = any(" ".join(cells).count(" ") >= _WORDS * len(cells) > 0 for cells in samples)
+    return table.size > _MOST_OF_A_TEXT * len(table.text) and not has_messages

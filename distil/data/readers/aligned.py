@@ -18,6 +18,7 @@ _Cutter = Callable[[str], list[str]]
 _GAP = regex(r"  +")
 _FILLED = regex(rb"\x01+")
 _NAMES = regex(r" *(?:[%#(<]?\d?[^\W\d][^\s=;{},]*(?<![:.])(?: +|$)|[#%] +){2,}")
+_TWO_CELLS_WIDE = regex("[\u3001-\ua4cf\uac00-\ud7a3\uff01-\uff60\U0001f300-\U0001faff]")
 _IS_FILLED = bytes(byte != 32 for byte in range(256))
 _MOST_TITLES = 15
 _MOST_FOOTERS = 3
@@ -106,6 +107,10 @@ def _under_headers(
     return rows
 
 
+def _as_wide_as_drawn(line: str) -> str:
+    return line if line.isascii() else _TWO_CELLS_WIDE.sub("\\g<0>\0", line)
+
+
 def _filled(line: str) -> int:
     """A number with a byte for each character, which is 1 where that is no space."""
     return int.from_bytes(line[:_WIDEST].encode("ascii", "replace").translate(_IS_FILLED), "little")
@@ -113,7 +118,7 @@ def _filled(line: str) -> int:
 
 def _by_position(block: list[str]) -> _Cutter | None:
     """Cuts where the header and all its rows have a space."""
-    header, *rows = [line for line in block if not (_is_rule(line))]
+    header, *rows = [_as_wide_as_drawn(line) for line in block if not _is_rule(line)]
     for footers in range(min(_MOST_FOOTERS, len(rows) - 2) + 1):
         if not footers:
             inner = reduce(or_, map(_filled, rows[:-_MOST_FOOTERS]), 0)
@@ -127,24 +132,29 @@ def _by_position(block: list[str]) -> _Cutter | None:
 def _column_starts(header: str, below: int) -> list[int]:
     """None at all if the rows run two of the header's names together."""
     in_rows = below.to_bytes(_WIDEST, "little")
-    starts: list[int] = []
-    last_end = 0
-    for run in _FILLED.finditer((below | _filled(header)).to_bytes(_WIDEST, "little")):
-        start, end = run.span()
-        name = header[start:end].strip()
-        if "  " in name:
-            return []
-        is_second_word = start == last_end + 1 and not any(in_rows[start:end])
-        if not starts or (name and not is_second_word):
-            starts.append(start if starts else 0)
-        last_end = end
-    return starts
+    runs = [
+        run.span()
+        for run in _FILLED.finditer((below | _filled(header)).to_bytes(_WIDEST, "little"))
+    ]
+    starts = [0]
+    for (_, last_end), (start, end) in zip(runs, runs[1:]):
+        name, is_near = header[start:end].strip(), start == last_end + 1
+        # The words of one value are a space apart, and only one of them may be under its name.
+        is_unnamed = not header[starts[-1] : start].strip() and len(starts) > 1
+        if not is_near or (name and any(in_rows[start:end]) and not is_unnamed):
+            starts.append(start)
+    names = [header[start:end].strip() for start, end in zip(starts, [*starts[1:], None])]
+    starts = [
+        start for start, name in zip(starts, names) if name or not start or start < len(header)
+    ]
+    return [] if any("  " in name for name in names) else starts
 
 
 def _at_positions(starts: list[int], cells: list[slice], line: str) -> list[str]:
+    line = _as_wide_as_drawn(line)
     if any(line[start - 1 : start].strip() for start in starts[1:]):
         return [line]
-    return [line[cell].strip() for cell in cells]
+    return [line[cell].strip().replace("\0", "") for cell in cells]
 
 
 def _with_free_end(block: list[str]) -> _Cutter | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from distil.data.numbers import is_number
 from distil.data.readers.rows import RULE, Split, sample_lines, tables_among
 from distil.data.table import Table
 from distil.patterns import regex
@@ -43,6 +44,8 @@ def _rows(lines: list[str]) -> Iterator[list[str]]:
     """One for each line. A line that continues the row above it has no cells."""
     is_rule = [bool(RULE_LINE.fullmatch(line)) and _is_border(line) for line in lines]
     header, above, goes_on = "", RULE, False
+    # Markdown, which has no border at its top, never wraps a cell.
+    has_top = any(rule and "|" not in above for above, rule in zip(["", *lines], is_rule))
     for index, line in enumerate(lines):
         if is_rule[index]:
             above = RULE
@@ -56,10 +59,23 @@ def _rows(lines: list[str]) -> Iterator[list[str]]:
         if goes_on and len(cells) == len(above):
             above[:] = [_continued(*pair) for pair in zip(above, cells)]
             yield []
+        elif is_framed and has_top and _is_wrapped(cells, above):
+            above[:] = [" ".join(filter(None, pair)) for pair in zip(above, cells)]
+            yield []
         else:
             above = cells
             yield cells
         goes_on = "+" in line and not is_framed and _continues(line, header)
+
+
+def _is_wrapped(cells: list[str], above: list[str]) -> bool:
+    """A line that has the rest of some long cells is empty wherever its row has a number."""
+    if "" not in cells or len(cells) != len(above):
+        return False
+    under_numbers = [cell for cell, own in zip(cells, above) if is_number(own)]
+    return (
+        bool(under_numbers) and not any(under_numbers) and (not cells[0] or len(under_numbers) > 1)
+    )
 
 
 def _is_border(line: str) -> bool:

@@ -6,6 +6,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterator
 
+from distil.data.numbers import is_number
 from distil.data.readers.rows import Split, sample_lines, tables_among
 from distil.data.table import Table
 from distil.patterns import regex
@@ -31,13 +32,15 @@ def _merit(tables: list[Table]) -> tuple[int, int]:
 def _is_proven(table: Table) -> bool:
     """Sentences and code have commas too, but with a space after each."""
     sample = _QUOTED.sub("", table.text[table.body[0] : min(table.body[1], table.body[0] + 2000)])
-    is_spaced = sample.count(f"{table.separator} ") > sample.count(table.separator) / 2
+    spaces = 0 if table.separator == "\t" else sample.count(f"{table.separator} ")
+    is_spaced = spaces > sample.count(table.separator) / 2
     is_code = sum(map(sample.count, (";\n", "{\n", "),\n", "},\n"))) > sample.count("\n") / 2
     if is_spaced and table.separator == "|":  # Those are the bars of a drawn table.
         return False
     if is_spaced or (is_code and table.separator != ";"):
         return table.has_names and not is_code and any(c.numbers for c in table.columns)
-    return table.has_names or len(table.columns) > 2 or any(c.numbers for c in table.columns)
+    has_amounts = any(all(map(is_number, column.sample)) for column in table.columns)
+    return table.has_names or len(table.columns) > 2 or has_amounts
 
 
 def _likely_delimiters(text: str) -> Iterator[str]:

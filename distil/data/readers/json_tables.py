@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from distil.data.readers import json_lines
@@ -98,12 +99,22 @@ def _of_items(
     """The last item may be cut off."""
     complete = [place for place in places if place[1] <= len(text)]
     items = decoded(f"[{','.join([text[start:end] for start, end in complete])}]")
+    is_pages = items and body[0] == places[0][0] and all(map(_is_list_of_records, items))
+    if is_pages:  # Some tools print one list after another, a page of an API in each.
+        items = list(chain.from_iterable(items))
+        complete = [place for start, _ in complete for place in _places(text, start, 0)]
     table = _of_list(text, body, items, key, names) if items else None
-    if table:
+    if table and is_pages:
+        table.places, table.is_cut = complete, places[-1][1] > len(text)
+    elif table:
         table.places = complete[len(complete) - table.count :]
         if len(complete) < len(places) or text[body[0]] == "[" and body[0] < places[0][0]:
             table.body, table.is_cut = (body[0], complete[-1][1]), True
     return table
+
+
+def _is_list_of_records(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
 def _of_list(
@@ -140,18 +151,21 @@ def _of_members(text: str, body: Range, found: Children, key: str) -> Table | No
     openings = {text[value : value + 1] for value in found.values}
     count = len(found.values)
     is_numbers = count >= _FEWEST_NAMED_NUMBERS and openings <= set("-0123456789n")
-    is_records = count >= _FEWEST_MEMBERS and openings == {"{"}
+    is_records = count > 1 and openings == {"{"}
     is_columns = count > 1 and openings == {"["} and text.count("{", *body) == 1
     record = decoded(text[slice(*body)]) if is_numbers or is_records or is_columns else None
     if not record or body[1] > len(text):
         return None
     values = list(record.values())
+    if is_records and _are_columns_by_index(values):
+        record = {"index": list(values[0])} | {name: list(x.values()) for name, x in record.items()}
+        values, is_columns = list(record.values()), True
     if is_columns:
         if len(set(map(len, values))) > 1 or len(values[0]) < _FEW:
             return None
         columns = list(map(column_of, [(name,) for name in distinct_names(record)], values))
         return Table(text, body, columns, Shape.JSON, list, key=key, can_respell=False)
-    inner = columns_of(values)
+    inner = columns_of(values) if count >= _FEWEST_MEMBERS else []
     # The sections of a configuration have few keys in common.
     if not any(column.cells.count("") <= count / 10 for column in inner):
         return None
@@ -159,3 +173,10 @@ def _of_members(text: str, body: Range, found: Children, key: str) -> Table | No
     keys.name = distinct_names([*(column.name for column in inner), "key"])[-1]
     places = partial(_places, text, body[0], 0)
     return Table(text, body, [keys, *inner], Shape.JSON, places, key=key, brackets="{}")
+
+
+def _are_columns_by_index(objects: list[dict[str, Any]]) -> bool:
+    """pandas writes an object for each column, with a key for each row."""
+    keys = list(objects[0])
+    is_long = len(keys) >= max(_FEW, 2 * len(objects)) and all(key[:1].isdigit() for key in keys)
+    return is_long and all(list(each) == keys for each in objects)

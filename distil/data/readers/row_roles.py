@@ -83,6 +83,17 @@ def is_units(row: Row, rows: Sequence[Row]) -> bool:
     return is_words and (not others or len(set(units)) > 1 or all(map(_IN_BRACKETS.match, units)))
 
 
+def is_elision(row: Row) -> bool:
+    """pandas prints dots for the rows that it leaves out."""
+    return not "".join(row).strip(".")
+
+
+def names_the_index(header: Row, row: Row) -> bool:
+    """pandas names the first columns on a line of their own, below the other names."""
+    is_apart = all(bool(name) != bool(cell) for name, cell in zip(header, row))
+    return is_apart and not header[0] and not any(map(is_number, row))
+
+
 def totals_among(rows: Sequence[Row], decimals: Decimals) -> set[int]:
     """Rows that sum up others. A firm that is called Total is no such row."""
     usually_filled = [

@@ -8,7 +8,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from distil.data.numbers import Decimals, decimals_in
-from distil.data.readers.row_roles import is_header, is_units, starts_another, totals_among
+from distil.data.readers.row_roles import (
+    is_elision,
+    is_header,
+    is_units,
+    names_the_index,
+    starts_another,
+    totals_among,
+)
 from distil.data.records import MOST_COLUMNS
 from distil.data.table import Column, Shape, Table, cells_of, distinct_names
 from distil.ranges import Range
@@ -95,12 +102,15 @@ def _is_ragged(row: list[str], width: int) -> bool:
 def _table(split: Split, run: _Run) -> Table | None:
     rows, width = split.rows, len(split.rows[run.fitting[0]])
     fitting = _below_titles(rows, run.fitting)
-    if sum(len(rows[index]) >= width for index in fitting) < 0.7 * len(fitting):
+    if sum(len(rows[index]) >= width for index in fitting) < len(fitting) / 2:
         return None
     top, below = fitting[0], [rows[index] for index in fitting[1:_COMPARED]]
     has_rule = top + 1 < len(rows) and rows[top + 1] is RULE
     has_header = has_rule or is_header(rows[top], below)
-    if not has_header and (len(fitting) < _FEWEST_WITHOUT or _is_under_names(rows, top, below)):
+    is_even = all(len(rows[index]) == width for index in fitting[:-1])
+    if not has_header and (
+        not is_even or len(fitting) < _FEWEST_WITHOUT or _is_under_names(rows, top, below)
+    ):
         return None
     body = fitting[1:] if has_header else fitting
     aside = {index for index in run.misfits if index > top}
@@ -112,6 +122,11 @@ def _table(split: Split, run: _Run) -> Table | None:
     if len(aside) > most_aside or len(body) - len(aside) < _FEWEST_WITH_NAMES:
         return None
     names = rows[top] if has_header else [""] * width
+    aside.update(index for index in body if "..." in rows[index] and is_elision(rows[index]))
+    if has_header and not split.delimiter and names_the_index(names, below[0]):
+        if sum(map(bool, below[0])) > 1 or " " in below[0][0]:  # Its rows leave out repeated keys.
+            return None
+        names, body = [below[0][0], *names[1:]], body[1:]
     table = _assembled(split, names, [index for index in body if index not in aside], aside)
     if table and has_header:
         table.header = split.place(top)

@@ -10,11 +10,18 @@ from typing import NamedTuple
 
 from distil.data.table import Column, Table, label_of, quoted, text_of
 from distil.data.views.groups import FEW, Group, is_value
+from distil.data.views.summary import value_of
 from distil.patterns import regex
 from distil.words import is_filler, lowered, pairs_of, stem
 
 _WORD = regex(r"[^\s,;()\[\]\"`?!]*[^\s,;()\[\]\"'`?!.:]")
 _ESCAPE = regex(r"\\[\\nrtbf]")
+_NEGATION = r"(?:\bnot|n't|\bexcept|\bother than|\boutside|\bnon)(?: (?:yet|been|in|from|of))*[ -]"
+# A number to compare with, which says nothing of the rows that happen to have it.
+_LIMIT = regex(
+    r"(?:(?:\b(?:over|under|above|below|than|least|most|exceed\w*|top|first|last)|[<>]=?) \W?"
+    r"|(?=[\d.,]+ or (?:more|less|fewer)))(\d[\d.,]*\b)"
+)
 _CLOCK = regex(r"\b([01]?\d|2[0-3]):([0-5]\d)\b")
 _LONGEST_NAME = 4  # words of a value that a question names
 _MOST_VALUES = 5000  # of a column; with more, its values are found as words
@@ -41,7 +48,9 @@ def asked_columns(table: Table, question: Question) -> list[Column]:
 
     def is_named(column: Column) -> bool:
         names = (column.name, *column.path)
-        return any(stem(lowered(name)).rstrip("s") in stems for name in names)
+        own = [stem(lowered(name)).rstrip("s") for name in names]
+        # A name may be short for the word, as `unemp` is.
+        return any(x == word or (len(x) > 3 and word.startswith(x)) for x in own for word in stems)
 
     return list(filter(is_named, table.columns)) if stems else []
 
@@ -50,7 +59,9 @@ def asked_groups(table: Table, question: Question) -> list[Group]:
     """Rows that meet several conditions come before those that meet one."""
     named = list(_named_values(table, question.words))
     spelled = lowered(" ".join(condition.spelled for condition in named))
-    terms = [term for term in question.terms if term not in spelled]
+    limits = _LIMIT.findall(question.words.lower())
+    forms = ((term, _forms_of(term)) for term in question.terms if term not in limits)
+    terms = [term for term, own in forms if not any(form in spelled for form in own)]
     found = [*named, *_times(table, question.words), *_words(table, terms)]
     conditions = [each for each in found if 0 < len(each.rows) <= max(1, table.count / 2)]
     groups: list[Group] = []
@@ -63,15 +74,17 @@ def asked_groups(table: Table, question: Question) -> list[Group]:
         met = [each for each in conditions if best in each.rows]
         # A word may be in a row by chance, and must not hide the other rows of a named value.
         named = [each for each in met if each.column]
-        groups += [_group(table, each) for each in (met, named)[: 1 + (0 < len(named) < len(met))]]
+        groups += [
+            _group(table, each) for each in ([named, met] if 0 < len(named) < len(met) else [met])
+        ]
         left = [each for each in left if best not in each.rows]
     return groups
 
 
 def extremes(column: Column) -> Iterator[Group]:
     """For a column of amounts that was asked about."""
-    if len(column.numbers) > 2 * _HIGHEST:
-        rows = column.rows_by_number
+    rows = column.rows_by_number
+    if len(column.numbers) > 2 * _HIGHEST and rows != sorted(rows):  # Or they are the table's ends.
         name = label_of(column.name)
         yield Group(f"from the highest {name}", rows[::-1], [column], _HIGHEST)
         yield Group(f"from the lowest {name}", rows, [column], FEW)
@@ -94,17 +107,11 @@ def _group(table: Table, conditions: list[_Condition]) -> Group:
 
 
 def _named_values(table: Table, question: str) -> Iterator[_Condition]:
-    words = _WORD.findall(question)
+    words = _WORD.findall(_LIMIT.sub(" ", question))
     sizes = range(1, _LONGEST_NAME + 1)
     phrases = {" ".join(words[at : at + size]) for size in sizes for at in range(len(words))}
     phrases = {phrase for phrase in phrases if len(phrase) > 1 and not is_filler(phrase)}
-    # `Japanese` names Japan, and `refunds` a refund.
-    phrases |= {
-        word[:-cut]
-        for word in phrases
-        for cut in (1, 2, 3)
-        if word.isalpha() and len(word) - cut > 4
-    }
+    phrases = {form for phrase in phrases for form in _forms_of(phrase)}
     # `US` names a country, and `us` does not.
     names = {lowered(phrase) if len(phrase) > 3 else phrase for phrase in phrases}
     names -= {phrase for phrase in phrases if len(phrase) < 3 and not phrase.isupper()}
@@ -112,8 +119,20 @@ def _named_values(table: Table, question: str) -> Iterator[_Condition]:
         for cell in column.counts if len(column.counts) <= _MOST_VALUES else ():
             text = text_of(cell) if len(cell) < 100 else ""
             if (lowered(text) if len(text) > 3 else text) in names:
-                rows = frozenset(column.rows_with([cell]))
-                yield _Condition(is_value(column, cell), rows, column)
+                yield _of_value(column, cell, question)
+
+
+def _forms_of(word: str) -> list[str]:
+    """`Japanese` names Japan, and `refunds` a refund."""
+    return [word, *(word[:-cut] for cut in (1, 2, 3) if word.isalpha() and len(word) - cut > 4)]
+
+
+def _of_value(column: Column, cell: str, question: str) -> _Condition:
+    rows = frozenset(column.rows_with([cell]))
+    if re.search(_NEGATION + re.escape(text_of(cell)), question, re.IGNORECASE):
+        others = frozenset(range(len(column.cells))) - rows
+        return _Condition(f"{label_of(column.name)} differs from {value_of(cell)}", others, column)
+    return _Condition(is_value(column, cell), rows, column)
 
 
 def _times(table: Table, question: str) -> Iterator[_Condition]:

@@ -36,8 +36,12 @@ class Changes(NamedTuple):
 
 
 def changes_between(earlier: Table, table: Table) -> Changes | None:
-    """None if the two have too few rows in common to be versions of one list."""
+    """None if the two have too little in common to be versions of one list."""
     names = list(dict.fromkeys(column.name for each in (table, earlier) for column in each.columns))
+    shared = {c.name for c in earlier.columns} & {c.name for c in table.columns}
+    own = (c for each in (earlier, table) for c in each.columns if c.name not in shared)
+    if any(column.filled > len(column.cells) / 2 for column in own):
+        return None
     old, new = (_values_by_name(each, names) for each in (earlier, table))
     old_keys, new_keys = _keys(old, new)
     row_before = {key: row for row, key in enumerate(old_keys)}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from distil.data.table import Shape, Table
+from distil.data.table import MAIN_TABLE, Shape, Table
 from distil.data.views.asked import Question
 from distil.data.views.changes import changes_between
 from distil.data.views.profile import Profile
@@ -18,7 +18,7 @@ from distil.view import Folded
 ALL_ROWS = Folded("the whole table")
 SMALLEST_RESPELLED = 3000  # characters; a shorter text keeps its layout, which may be the point
 _FEWEST_RESPELLED = 10  # rows
-_LEAST_SAVING = 0.1
+_LEAST_SAVING = 0.04
 _MOST_SHRINKING = 40  # times, by which a shorter spelling could fit
 _LARGEST_UPDATE = 12_000  # characters
 
@@ -34,7 +34,7 @@ class Setting(NamedTuple):
     """What the view of a table depends on, beside the table."""
 
     question: Question = Question()
-    result_size: int = 0  # in characters
+    is_main: bool = False  # so that a query surely knows it as `t`
     earlier: Earlier = Earlier()
 
 
@@ -53,9 +53,10 @@ class TableView:
 
     @cached_property
     def _profile(self) -> Profile:
-        table, (question, size, earlier) = self.table, self._setting
+        table, (question, is_main, earlier) = self.table, self._setting
         versions = (changes_between(old, table) for old in earlier.tables if old.key == table.key)
-        return Profile(table, table.name_within(size), question, next(filter(None, versions), None))
+        name = MAIN_TABLE if is_main else table.own_name
+        return Profile(table, name, question, next(filter(None, versions), None))
 
     @cached_property
     def _whole(self) -> Whole:
@@ -69,7 +70,7 @@ class TableView:
         short = whole(table) if table.can_respell else source
         if len(short) < 0.8 * (len(source) - source.count(" ") - source.count("\n")):
             return Whole(short)
-        is_lines = table.places and table.places[0][0] == table.body[0]
+        is_lines = source.startswith("{") and table.places and table.places[0][0] == table.body[0]
         places = table.places if is_lines else [table.body]
         bare = "\n".join(without_spacing(table.text[slice(*place)]) for place in places)
         return Whole(min(bare, short, key=len))

@@ -64,6 +64,11 @@ class Listing:
     def add_asked(self, groups: Sequence[Group], room: int) -> None:
         """A group that does not fit whole shows only a few rows: more would pass for all."""
         limit = self.size + room
+        # Where one of them needs a query in any case, that query can fetch the others too.
+        wanted = (group.rows[: group.most] for group in groups if not group.is_useful_in_part)
+        row_size = len(self._line(0, self._main_columns, _LONGEST_CELL, ())) + 1
+        if sum(map(len, wanted)) * row_size > 1.5 * room:
+            groups = [_in_part(group) for group in groups]
         for number, group in enumerate(groups):
             if not self._is_new(group):
                 continue
@@ -141,6 +146,11 @@ class Listing:
             self._put(shown)
             for row in shown.group.rows[: len(shown.lines)]:
                 self._seen.setdefault(row, set()).update(self._columns_for(shown.group))
+
+
+def _in_part(group: Group) -> Group:
+    is_large = group.most > 4 * FEW and not group.is_useful_in_part
+    return group._replace(most=2 * FEW) if is_large else group
 
 
 def _title(shown: _Shown) -> str:

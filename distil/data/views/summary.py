@@ -27,6 +27,8 @@ def summary(column: Column) -> str:
         others = [pair for pair in counts.most_common() if pair[0] not in column.numbers]
         listed = _listed(others, _COMMON_VALUES)
         facts.append(f"{sum(n for _, n in others)} not numeric" + f": {listed}" * bool(listed))
+    if column.has_dressed_numbers:
+        facts.append(f"sql reads a plain number{f' of {column.unit}' if column.unit else ''}")
     if column.filled < count:
         facts.append(f"{count - column.filled} empty")
     return f"{label_of(column.name)}: {'; '.join(facts)}"
