@@ -180,4 +180,4 @@ def test_validate_counts_what_a_view_of_data_states(compressor, count, cause):
     sample = Sample("orders.json", json.dumps(records(random.Random(0), count), indent=2))
     for factory, causes in ((plain_distiller, []), (compressor, [True])):
         with Trial([sample], factory) as trial:
-            assert [cause in str(failure) for failure in validate(trial).failures] == causes
+            assert [cause in problem for _, problem in validate(trial).failures] == causes

@@ -31,6 +31,7 @@ def body(count, line="{n},item {n},{units}\n"):
         "Stock,,\nPrinted,2026-01-02,\n,,\nid,name,units\n" + body(9) + ",,\n",
         "id,name,units\n,,(kg)\n" + body(9) + ",,129\n",
         "id,name,units\n" + body(9) + "Grand total,,1\nAverage,,2\n",
+        "id,name,units\n" + body(9) + "10,ite",
         "id, name, units\n" + body(9, "{n}, item {n}, {units}\n"),
         "id,name,units\n" + body(9, "{n},item {n},{units},\n"),
         "  id  name     units\n  --  -------  -----\n" + body(9, "{n:4}  item {n}   {units:5}\n"),

@@ -104,6 +104,8 @@ def _table(split: Split, run: _Run) -> Table | None:
     fitting = _below_titles(rows, run.fitting)
     if sum(len(rows[index]) >= width for index in fitting) < len(fitting) / 2:
         return None
+    if [index for index in fitting if len(rows[index]) < width] == fitting[-1:]:
+        fitting = fitting[:-1]  # The text was cut in the middle of it.
     top, below = fitting[0], [rows[index] for index in fitting[1:_COMPARED]]
     has_rule = top + 1 < len(rows) and rows[top + 1] is RULE
     has_header = has_rule or is_header(rows[top], below)

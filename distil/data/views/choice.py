@@ -18,7 +18,7 @@ from distil.view import Folded
 ALL_ROWS = Folded("the whole table")
 SMALLEST_RESPELLED = 3000  # characters; a shorter text keeps its layout, which may be the point
 _FEWEST_RESPELLED = 10  # rows
-_LEAST_SAVING = 0.04
+_LEAST_SAVING = 0.1
 _MOST_SHRINKING = 40  # times, by which a shorter spelling could fit
 _LARGEST_UPDATE = 12_000  # characters
 

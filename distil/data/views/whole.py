@@ -95,10 +95,10 @@ def _shared_start(column: Column) -> str:
 
 
 def _to_a_break(start: str) -> str:
-    """No word is cut in two, nor the name of a file."""
-    is_path = "/" in start.rpartition(" ")[2]
-    end = start.rfind("/") if is_path else max(map(start.rfind, " _.:-"))
-    return start[:end].rstrip() if end >= _SHORTEST_START else ""
+    """No word is cut in two, nor the name of a file. What people wrote is left whole."""
+    start = start.partition(" ")[0]
+    end = start.rfind("/") if "/" in start else max(map(start.rfind, "_.:-"))
+    return start[:end] if end >= _SHORTEST_START else ""
 
 
 def _without(start: str, cell: str) -> str:
