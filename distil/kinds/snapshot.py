@@ -116,7 +116,8 @@ class _Snapshot(Outline):
     def _long_urls(self) -> dict[int, str]:
         """For each node that has one, its end, which goes before any control does."""
         found = ((index, _LONG_URL.search(node)) for index, node in enumerate(self.tree.nodes))
-        return {index: url[1] for index, url in found if url and url[1] in self._brief(index)}
+        ends = {index: url[1] for index, url in found if url and url[1] in self._brief(index)}
+        return {index: end for index, end in ends.items() if index not in self.asked_units}
 
     def _brief(self, index: int) -> str:
         return self._spelled.get(index, self.tree.nodes[index])

@@ -76,7 +76,8 @@ def _plan(passage: Passage) -> Plan | None:
 def _stretches(passage: Passage, readers: Sequence[Reader] = TEXT_READERS) -> Iterator[Range]:
     """Whole lines of the large tables among other text."""
     text = passage.text
-    large = [table for table in _tables(passage, readers) if table.size >= _SMALLEST_STRETCH]
+    tables = _tables(passage, readers) if len(text) >= _SMALLEST_STRETCH else []
+    large = [table for table in tables if table.size >= _SMALLEST_STRETCH]
     if sum(table.size for table in large) > len(text) / 3:
         for start, end in (table.extent for table in large):
             yield text.rfind("\n", 0, start) + 1, text.find("\n", end - 1) + 1 or len(text)

@@ -23,6 +23,7 @@ from distil.ranges import Range
 RULE: list[str] = []  # The cells of a line that only draws a border. It is told by identity.
 _FEWEST_WITH_NAMES, _FEWEST_WITHOUT = 2, 8  # rows
 _MOST_MISFITS_IN_A_ROW = 2
+_MOST_TABLES = 100
 _MOST_TITLES = 12
 _COMPARED = 200  # rows
 _WINDOW = 1500  # characters
@@ -57,14 +58,15 @@ def sample_lines(text: str) -> Iterator[list[str]]:
 
 
 def tables_among(split: Split) -> Iterator[Table]:
-    rows, first = split.rows, 0
-    while first < len(rows):
+    rows, first, found = split.rows, 0, 0
+    while first < len(rows) and found < _MOST_TABLES:
         if not 1 < len(rows[first]) <= MOST_COLUMNS or not any(rows[first]):
             first += 1
             continue
         run = _run_from(split, first)
         table = _table(split, run) if len(run.fitting) > _FEWEST_WITH_NAMES else None
         if table:
+            found += 1
             yield table
         # A short run may have begun at a title, and hold the start of a table.
         first = run.fitting[-1] + 1 if table or len(run.fitting) > _MOST_TITLES else first + 1
