@@ -68,6 +68,8 @@ def test_all_else_passes_through(tmp_path, options):
                 assert tools.pop().name == "distil_expand" and len(orders.content) == 1
                 asked = {"handle": handle_in(orders), "grep": "c277"}
                 assert "c277" in (await client.call_tool("distil_expand", asked)).content[0].text
+                asked = {"handle": handle_in(orders), "sql": "select sum(total) from t"}
+                assert "558600" in (await client.call_tool("distil_expand", asked)).content[0].text
             return (
                 tools,
                 data.structured_content,
