@@ -9,6 +9,7 @@ from itertools import chain, islice
 from distil.code import folding, outline
 from distil.code.focus import Focus, Wanted, wanted_by
 from distil.code.languages import LANGUAGES, Language
+from distil.code.languages.row import Parser
 from distil.code.outline import Outline, Symbol
 from distil.code.parsing import Parsing
 from distil.ranges import Range, line_at, lines_of
@@ -40,6 +41,9 @@ def plan_code(
     """None if the text does not parse as the language, or with `strict`, if any of it does not."""
     found = parsing.outline(text, language, detail=level == "names")
     if found is None or (strict and any(s.kind == outline.UNPARSED for s in found.symbols)):
+        return None
+    # With no grammar any text seems to parse, so it needs a definition or a block as well.
+    if found.parser == Parser.HEURISTIC.value and not (found.symbols or "{" in text):
         return None
     ladder = _Ladder(text, found, level, wanted_by(focus, text, found), parsing)
     return Plan(Draft, ladder.within, language.name, found.parser)
