@@ -6,9 +6,9 @@ if TYPE_CHECKING:
     from distil.accounts.event import DistilEvent
     from distil.accounts.savings import Savings
     from distil.conversation.conversation import Conversation
-    from distil.conversation.guard import check_write
-    from distil.conversation.in_shell import shell_prompt
     from distil.conversation.policy import Policy
+    from distil.conversation.tools.guard import check_write
+    from distil.conversation.tools.in_shell import shell_prompt
     from distil.default import (
         acall_tool,
         adigest,
@@ -108,8 +108,8 @@ _MODULES = (
     "conversation.conversation",
     "kinds.kind",
     "conversation.policy",
-    "conversation.guard",
-    "conversation.in_shell",
+    "conversation.tools.guard",
+    "conversation.tools.in_shell",
     "accounts.event",
     "store.redis",
 )

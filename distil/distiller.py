@@ -12,17 +12,17 @@ from distil.accounts.savings import Savings
 from distil.code.languages import language_named
 from distil.conversation.conversation import Conversation, Shared, format_for
 from distil.conversation.detached import Detached
-from distil.conversation.given import Given, listed
-from distil.conversation.guard import check_call
-from distil.conversation.held import HeldHistories
+from distil.conversation.messages.parsed import ParsedMessages, listed
+from distil.conversation.messages.providers import PROVIDERS, Format
+from distil.conversation.messages.server_history import ServerHistories
+from distil.conversation.messages.warnings import Warnings
 from distil.conversation.policy import Policy
-from distil.conversation.pool import Pool
-from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.records import Records
-from distil.conversation.silence import Silence
-from distil.conversation.tool_definitions import Provider
-from distil.conversation.tools import Toolbox
-from distil.conversation.window import ledger
+from distil.conversation.session import ledger
+from distil.conversation.session.pool import Pool
+from distil.conversation.session.records import Records
+from distil.conversation.tools.definitions import Provider
+from distil.conversation.tools.guard import check_call
+from distil.conversation.tools.toolbox import Toolbox
 from distil.core import expansion
 from distil.core.archive import Archive
 from distil.kinds.kind import Hints, Kind
@@ -63,9 +63,9 @@ class Distiller:
         self.root = confined.folder if confined else None
         self._records = Records(self.store)
         self.toolbox = Toolbox(self._pipeline, self._files, self.policy)
-        self._shared = Shared(self._pipeline, self._records, self.toolbox, Silence())
+        self._shared = Shared(self._pipeline, self._records, self.toolbox, Warnings())
         self._pool = Pool(cache_mb * 2**20)
-        self._held = HeldHistories()
+        self._held = ServerHistories()
 
     def digest(
         self,
@@ -131,10 +131,10 @@ class Distiller:
         """
         check_window(window)
         form = format_for(self.policy, form)
-        given = Given(messages, form, instructions)
+        given = ParsedMessages(messages, form, instructions)
         if earlier := self._held.before(given):
             # What else the server holds, or has dropped, is unknown.
-            given, window, references = Given([*earlier, *messages], form), None, False
+            given, window, references = ParsedMessages([*earlier, *messages], form), None, False
         policy = self.policy if references else replace(self.policy, references=False)
         known = self._pool.take(
             given, lambda each: each.policy == policy and each.continues_in(given, window)

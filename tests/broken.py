@@ -6,7 +6,7 @@ import time
 from unittest.mock import patch
 
 import distil
-from distil.conversation.providers.fields import replaced
+from distil.conversation.messages.providers.fields import replaced
 from distil.gates.transcript import results_of
 from distil.selection.failure import distinct_errors
 
@@ -101,7 +101,7 @@ class RefersToWhatItHid(distil.Distiller):
         super().__init__(store=store)
 
     def digest_messages(self, messages, **options):
-        with patch("distil.conversation.context._only", lambda rows, ranges: rows):
+        with patch("distil.conversation.seen.context._only", lambda rows, ranges: rows):
             return super().digest_messages(messages, **options)
 
 
@@ -109,7 +109,7 @@ class ForgetsEdits(RefersToWhatItHid):
     """Refers to a file as it was before the model changed it."""
 
     def digest_messages(self, messages, **options):
-        with patch("distil.conversation.copies.FileCopy.apply"):
+        with patch("distil.conversation.seen.copies.FileCopy.apply"):
             return distil.Distiller.digest_messages(self, messages, **options)
 
 
@@ -129,7 +129,9 @@ class FoldsAChangedLine(HidesAChangedLine):
 
 class RefersToAFailure(RefersToWhatItHid):
     def digest_messages(self, messages, **options):
-        with patch("distil.conversation.references._must_show", lambda *_, **__: lambda row: False):
+        with patch(
+            "distil.conversation.seen.references._must_show", lambda *_, **__: lambda row: False
+        ):
             return distil.Distiller.digest_messages(self, messages, **options)
 
 
@@ -157,15 +159,15 @@ class Compacting(distil.Distiller):
 
 
 class KeepsDeadReferences(Compacting):
-    fault = "distil.conversation.sending.Sender._still_holds", lambda *_: True
+    fault = "distil.conversation.session.sending.Sender._still_holds", lambda *_: True
 
 
 class CompactsWithNoHandle(Compacting):
-    fault = "distil.conversation.window.entries.entry", lambda *_: "(cleared)"
+    fault = "distil.conversation.compaction.entries.entry", lambda *_: "(cleared)"
 
 
 class CannotUndo(Compacting):
-    fault = "distil.conversation.window.ledger.undo_record", lambda *_: b"[[], []]"
+    fault = "distil.conversation.session.ledger.undo_record", lambda *_: b"[[], []]"
 
 
 def _only_the_needed():

@@ -7,7 +7,7 @@ from samples import module, output, shell, views
 
 import distil
 from distil.conversation.calls import interpret
-from distil.conversation.calls.request import Action
+from distil.conversation.calls.effect import Action
 
 PATH = {"path": "a.py"}
 BAD = "def total(items): ...12-27\n"

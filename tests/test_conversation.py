@@ -19,7 +19,7 @@ from samples import (
 )
 
 import distil
-from distil.conversation import decide
+from distil.conversation.seen import decide
 from distil.errors import WorkerError
 
 SMALL, LARGE = module(8), module(60)

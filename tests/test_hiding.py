@@ -371,12 +371,6 @@ def test_a_snapshot_past_its_budget_keeps_its_rare_controls():
     assert ",Coupon,e7\n" in view and len(view) < len(SNAPSHOT) / 4
 
 
-def test_what_each_line_starts_with_is_said_once():
-    start = "0a1b2c3d (A Developer 2026-01-01 10:00:00 +0000"
-    view = view_of("git blame a.py", "".join(f"{start} {n:3}) step({n})\n" for n in range(1, 60)))
-    assert view.count(start) == 1 and "\n\u00bb  59) step(59)\n" in view
-
-
 def test_a_harness_notice_and_the_legend_are_given_once():
     notice = (
         "Review the changes and make sure they are as expected. Edit the file again if necessary.\n"

@@ -212,7 +212,7 @@ def test_a_new_field_of_the_policy_orphans_no_record(distiller, monkeypatch):
 
     messages = chat(read(module(60)))
     sent = distiller.digest_messages(copy.deepcopy(messages))
-    monkeypatch.setattr("distil.conversation.decide.LARGE_FILE", 10**9)
+    monkeypatch.setattr("distil.conversation.seen.decide.LARGE_FILE", 10**9)
     assert distil.Distiller(store=distiller.store, policy=Later()).digest_messages(messages) == sent
 
 

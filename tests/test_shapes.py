@@ -7,8 +7,8 @@ import pytest
 from samples import chat, module, shell, validated
 
 import distil
-from distil.conversation.given import Given
-from distil.conversation.providers.adk import Adk
+from distil.conversation.messages.parsed import ParsedMessages
+from distil.conversation.messages.providers.adk import Adk
 
 TEXT = module(60)
 ROWS = [{"id": n, "text": f"note {n}", "state": "paid"} for n in range(900)]
@@ -79,7 +79,7 @@ def test_it_is_digested_and_stable(name):
     assert history == given and len(json.dumps(sent)) < len(json.dumps(history)) / 2
     restarted = distil.Distiller(store=distiller.store)
     assert sent == distiller.digest_messages(sent) == restarted.digest_messages(sent)
-    as_text = Given(history).spelled_out()
+    as_text = ParsedMessages(history).spelled_out()
     assert distiller.restore(sent) == as_text and validated(fresh(), as_text) == sent
     assert json.dumps(sent).count("cache_control") == json.dumps(history).count("cache_control")
 

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 from distil.accounts.savings import EXPAND_CALL_TOKENS, Savings
 from distil.conversation.calls import Known
 from distil.conversation.calls.names import is_expand
-from distil.conversation.events import Call, Event, Result, Said
-from distil.conversation.given import Given, listed
-from distil.conversation.history import History
+from distil.conversation.messages.parsed import ParsedMessages, listed
+from distil.conversation.messages.parts import Call, Event, Result, Said
+from distil.conversation.messages.providers import PROVIDERS, Format
+from distil.conversation.messages.providers.observations import Observing
+from distil.conversation.messages.warnings import Warnings
 from distil.conversation.policy import Policy
-from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.providers.observations import Observing
-from distil.conversation.records import Records
-from distil.conversation.silence import Silence
-from distil.conversation.tools import Toolbox
-from distil.conversation.window.window import Window
+from distil.conversation.session.history import History
+from distil.conversation.session.records import Records
+from distil.conversation.session.window import Window
+from distil.conversation.tools.toolbox import Toolbox
 from distil.errors import UsageError
 from distil.pipeline import Pipeline
 from distil.threads import in_thread
@@ -32,7 +32,7 @@ class Shared(NamedTuple):
     pipeline: Pipeline
     records: Records
     tools: Toolbox
-    silence: Silence
+    silence: Warnings
 
 
 class Conversation:
@@ -100,7 +100,7 @@ class Conversation:
         """
         check_window(window)
         with self._lock:
-            sent = self.prepare(Given(listed(messages), format_for(self.policy)), window)
+            sent = self.prepare(ParsedMessages(listed(messages), format_for(self.policy)), window)
             self.report()
         return sent
 
@@ -121,7 +121,7 @@ class Conversation:
     def _current(self) -> History:
         return self._window.history if self._window else self._history
 
-    def prepare(self, given: Given, window: int | None) -> list[Any]:
+    def prepare(self, given: ParsedMessages, window: int | None) -> list[Any]:
         with self._lock:
             if not self.continues_in(given, window) or (self._window and not self._window.renew()):
                 self._history = self._new_history()
@@ -138,7 +138,7 @@ class Conversation:
                 texts = self._history.extend_to(_as_sent(given.events, before))
         return given.with_results(texts)
 
-    def continues_in(self, given: Given, window: int | None) -> bool:
+    def continues_in(self, given: ParsedMessages, window: int | None) -> bool:
         if self._window:
             return window == self._window.size and self._window.continues_in(given)
         return window is None and self._history.continues_in(given.events)

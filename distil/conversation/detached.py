@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from distil.conversation.calls import interpret
 from distil.conversation.conversation import Conversation, Shared
-from distil.conversation.events import Call
+from distil.conversation.messages.parts import Call
 from distil.conversation.policy import Policy
 from distil.core.archive import fingerprint, to_bytes
 from distil.values import Digest

@@ -23,7 +23,7 @@ FROM_TAGS = re.compile(
 OUR_LABELS = re.compile(r"[\[{]table of \d+ rows?[:,] .*|^\[in (?=.*\]$)", re.MULTILINE)
 # Under these, a repeated word may be said only once, and punctuation may differ.
 _RESPELLED = (
-    "said once", "JSON spacing", "where they change", "markup", "escapes decoded", "table padding",
+    "said once", "JSON spacing", "where they change", "markup", "escapes decoded",
     "empty wrappers", "rows respelled",
 )  # fmt: skip
 _LEADING_TIME = re.compile(

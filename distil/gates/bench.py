@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from distil.accounts.event import DistilEvent, Handled
 from distil.accounts.tallies import breakdown
-from distil.conversation.records import Records
+from distil.conversation.session.records import Records
 from distil.distiller import Distiller
 from distil.errors import PathError, UsageError
 from distil.gates import long_runs

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Union
 
-from distil.conversation.given import Given
+from distil.conversation.messages.parsed import ParsedMessages
 from distil.errors import PathError, UsageError
 from distil.gates.recordings import runs_in
 from distil.repository.files import read_bytes
@@ -71,7 +71,7 @@ def _load(path: Path) -> list[Input]:
     if runs is not None:
         names = [f"{path}:{n}" for n in range(1, len(runs) + 1)] if runs[1:] else [str(path)]
         return [
-            History(name, Given(messages).spelled_out(), harness)
+            History(name, ParsedMessages(messages).spelled_out(), harness)
             for name, (messages, harness) in zip(names, runs)
         ]
     expect = path.with_name(path.name + ".expect")

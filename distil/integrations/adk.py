@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from distil.conversation.providers.adk import Adk
+from distil.conversation.messages.providers.adk import Adk
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration

@@ -7,7 +7,7 @@ import copy
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from distil.conversation.providers.fields import field, items
+from distil.conversation.messages.providers.fields import field, items
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration, has_expand

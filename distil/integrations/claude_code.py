@@ -10,12 +10,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from distil.conversation.calls import as_mapping, interpret
-from distil.conversation.calls.request import Action
+from distil.conversation.calls.effect import Action
 from distil.conversation.detached import Cut, Detached
-from distil.conversation.events import Call
-from distil.conversation.in_shell import expansions_asked, shell_prompt, spelled_for_shell
-from distil.conversation.providers.fields import field
-from distil.conversation.providers.mcp import digested_blocks
+from distil.conversation.messages.parts import Call
+from distil.conversation.messages.providers.fields import field
+from distil.conversation.messages.providers.mcp import digested_blocks
+from distil.conversation.tools.in_shell import expansions_asked, shell_prompt, spelled_for_shell
 from distil.distiller import Distiller
 from distil.errors import PathError
 from distil.integrations.claude_settings import other_matchers

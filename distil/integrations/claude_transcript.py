@@ -6,8 +6,8 @@ import json
 import os
 from contextlib import suppress
 
-from distil.conversation.events import Said
-from distil.conversation.given import Given
+from distil.conversation.messages.parsed import ParsedMessages
+from distil.conversation.messages.parts import Said
 
 _MOST_READ = 1 << 22  # bytes, from its end
 
@@ -19,7 +19,9 @@ def latest_prompt(path: str | None) -> str:
         for line in reversed(file.read().split(b"\n")):
             if b'"type":"user"' in line and b'"tool_use_id"' not in line:
                 entry = json.loads(line)
-                said = [e.text for e in Given([entry["message"]]).events if isinstance(e, Said)]
+                said = [
+                    e.text for e in ParsedMessages([entry["message"]]).events if isinstance(e, Said)
+                ]
                 is_own = entry.get("isMeta") or entry.get("isCompactSummary")
                 if said and not (is_own or said[0].startswith("<")):
                     return "\n".join(said)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from distil.accounts.savings import Savings
-from distil.conversation.providers import PROVIDERS, Format
-from distil.conversation.providers.fields import field
-from distil.conversation.tool_definitions import EXPAND, Provider
+from distil.conversation.messages.providers import PROVIDERS, Format
+from distil.conversation.messages.providers.fields import field
+from distil.conversation.tools.definitions import EXPAND, Provider
 from distil.distiller import Distiller
 from distil.threads import in_thread
 from distil.values import check_window

@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
-from distil.conversation.providers import PROVIDERS
-from distil.conversation.providers.fields import field
+from distil.conversation.messages.providers import PROVIDERS
+from distil.conversation.messages.providers.fields import field
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import PREFIX, Integration

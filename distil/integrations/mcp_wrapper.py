@@ -15,9 +15,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-from distil.conversation.events import Call
-from distil.conversation.providers.fields import field, items
-from distil.conversation.providers.mcp import digested_blocks
+from distil.conversation.messages.parts import Call
+from distil.conversation.messages.providers.fields import field, items
+from distil.conversation.messages.providers.mcp import digested_blocks
 from distil.distiller import Distiller
 from distil.integrations.integration import Integration
 

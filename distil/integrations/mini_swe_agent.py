@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from distil.conversation.in_shell import shell_prompt
-from distil.conversation.providers import PROVIDERS
-from distil.conversation.providers.observations import Observing
+from distil.conversation.messages.providers import PROVIDERS
+from distil.conversation.messages.providers.observations import Observing
+from distil.conversation.tools.in_shell import shell_prompt
 from distil.distiller import Distiller
 from distil.integrations.integration import Integration
 

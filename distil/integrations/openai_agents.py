@@ -8,7 +8,7 @@ import weakref
 from dataclasses import replace
 from typing import Any
 
-from distil.conversation.providers import PROVIDERS
+from distil.conversation.messages.providers import PROVIDERS
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration, has_expand

@@ -7,9 +7,9 @@ from typing import Any
 
 from distil.accounts.savings import Savings
 from distil.conversation.calls.names import is_expand
-from distil.conversation.providers.contents import SMALL_RESULT
-from distil.conversation.providers.fields import items
-from distil.conversation.providers.pydantic_ai import CALL_KEY
+from distil.conversation.messages.providers.contents import SMALL_RESULT
+from distil.conversation.messages.providers.fields import items
+from distil.conversation.messages.providers.pydantic_ai import CALL_KEY
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError
 from distil.integrations.integration import Integration

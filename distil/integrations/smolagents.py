@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from typing import Any
 
-from distil.conversation.providers.smolagents import Smolagents
+from distil.conversation.messages.providers.smolagents import Smolagents
 from distil.distiller import Distiller
 from distil.errors import MissingExtraError, UsageError
 from distil.integrations.integration import Integration

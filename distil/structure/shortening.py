@@ -1,4 +1,4 @@
-"""Briefer spellings of output: a long folder or qualifier said once, and cells without padding."""
+"""Briefer spellings of output: a long folder or qualifier said once."""
 
 from __future__ import annotations
 
@@ -10,45 +10,24 @@ from distil.ranges import Range, gaps
 from distil.spans import Draft, Span
 from distil.structure.verdicts import LONGEST_READ, verdict_of
 from distil.view import Loss
-from distil.words import shared_start
 
-CELL_PADDING = Loss("table padding cut", keeps_lines=True)
 _LAST_FOLDER = Loss("\u2026/ = last folder named", keeps_lines=True)
 _LAST_QUALIFIER = Loss("\u2026. = last dotted name's qualifier", keeps_lines=True)
-_DITTO = "\u00bb"
-_SAME_START = Loss(
-    "a leading \u00bb repeats what precedes the last \u00bb, said once", keeps_lines=True
-)
 _OF_THE_CALL = Loss("\u2026/ = the call's folder", keeps_lines=True)
 _FOLDER = regex(r"/(?:[\w.@+-]{1,100}/){1,40}")
 _NAME = string.ascii_letters + string.digits + "_-@+"
 _QUALIFIER = regex(r"\.(?:[A-Za-z_]\w{0,80}\.){2,30}(?=[A-Za-z_]\w*(?![\w/]))")
 _OTHER_FOLDER = regex(r"[/\\]")
 _OTHER_QUALIFIER = regex(r"[A-Za-z]\.[A-Za-z_]\w*\.[A-Za-z_]")
-_ALIKE_LINES = regex(r"\n(?= {0,8}\S)(.{36}).*(?:\n\1.*){2,}")
-_PADDING = regex(
-    r"(?<=[|\u2502]) +|(?<! ) +(?=[|\u2502])|(?<=[-=\u2500\u2501]{3})[-=\u2500\u2501]+"
-)
-_EMPTY_CELLS = regex(r"\|(?: +\|)+")
-_BOXED_ROW = regex(
-    r"^(?:[|\u2502][^|\u2502\n]*[|\u2502].*[|\u2502]|[+\u250c\u251c\u2514][-=+\u2500-\u257f]{9,}"
-    r"|(?:[^|\n]{0,200}  \| ){2}.*|-{3,}(?:\+-+)+) *$",
-    re.MULTILINE,
-)
 _AS_IT_IS = Draft()
-_FEWEST_LINES = 8
 _SHORTEST = 32  # characters of a folder or a qualifier
 _LEAST_SAVED = 48  # characters; the header's note costs some
 
 
 def shortened(text: str, base: Draft = _AS_IT_IS) -> Draft:
     """Adds to a draft, and looks only at what that shows."""
-    if text.count("\n") >= _FEWEST_LINES and not base.spans and (alike := _starts_once(text)).spans:
-        return alike
     shown = list(gaps((span[:2] for span in base.spans if span.why), 0, len(text)))
     drafts = [base]
-    if text.count("|") + text.count("\u2502") >= 12:
-        drafts.append(_unpadded(text))
     if text.count("/") >= 6:
         drafts.append(_said_once(text, shown, _FOLDER, _OTHER_FOLDER, _LAST_FOLDER))
     if text.count(".") >= 12:
@@ -88,37 +67,6 @@ def _is_in_a_failure(text: str, position: int) -> bool:
     start = text.rfind("\n", max(0, position - LONGEST_READ), position) + 1
     line = text[start : start + LONGEST_READ].partition("\n")[0]
     return position - start < LONGEST_READ and verdict_of(line).is_failure
-
-
-def _starts_once(text: str) -> Draft:
-    """Lines that open with the same several fields, as those of `git blame` do."""
-    spans = []
-    for run in _ALIKE_LINES.finditer("\n" + text) if _DITTO not in text else ():
-        lines = run[0][1:].split("\n")
-        start = shared_start(lines)
-        start = start[: start.rfind(" ") + 1].rstrip(" ")
-        if len(start.strip()) < _SHORTEST or " " not in start.strip():
-            continue
-        done = run.start()
-        spans.append(Span(done + len(start), done + len(start), _DITTO))
-        for above in lines[:-1]:
-            done += len(above) + 1
-            spans.append(Span(done, done + len(start), _DITTO))
-    saved = sum(span.end - span.start for span in spans)
-    return Draft(spans, (_SAME_START,)) if saved > max(400, len(text) / 4) else Draft()
-
-
-def _unpadded(text: str) -> Draft:
-    rows = list(_BOXED_ROW.finditer(text))
-    padding = (pad for row in rows for pad in _PADDING.finditer(text, *row.span()))
-    return _if_worth_it(
-        [Span(*pad.span()) for pad in padding] if len(rows) > 3 else [], CELL_PADDING
-    )
-
-
-def without_cell_padding(text: str) -> str:
-    """For a table inside a string, where only its empty cells can be told."""
-    return _EMPTY_CELLS.sub(lambda cells: cells[0].replace(" ", ""), text)
 
 
 def without_folder_of(path: str, text: str, base: Draft) -> Draft:

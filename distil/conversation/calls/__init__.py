@@ -1,4 +1,4 @@
-"""From a tool's name and arguments to a `Request`."""
+"""From a tool's name and arguments to a `CallEffect`."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from typing import Any, Callable, NamedTuple
 
 from distil import markers
 from distil.conversation.calls import names
-from distil.conversation.calls.commands import command_request
-from distil.conversation.calls.names import Role
-from distil.conversation.calls.patches import patch_changes
-from distil.conversation.calls.paths import FileName, joined
-from distil.conversation.calls.request import (
+from distil.conversation.calls.commands import command_effect
+from distil.conversation.calls.effect import (
     Action,
+    CallEffect,
     Change,
     Edit,
     Insert,
     Replace,
-    Request,
     Rewrite,
 )
+from distil.conversation.calls.names import Role
+from distil.conversation.calls.patches import patch_changes
+from distil.conversation.calls.paths import FileName, joined
 from distil.patterns import regex
 
 OLD_KEYS = ("old_str", "old_string", "oldText", "oldString", "old_text")
@@ -76,21 +76,21 @@ _NOTHING_KNOWN = Known()
 
 def interpret(
     tool: object, raw_arguments: object, since: str = "", known: Known = _NOTHING_KNOWN
-) -> Request:
+) -> CallEffect:
     """`since` is the folder of the last `cd` before this call."""
-    request = _as_spelled(tool if isinstance(tool, str) else "", raw_arguments, since, known)
-    if request.changes and any(markers.COMPACTED.search(text) for _, text in request.texts):
-        return request._replace(changes=tuple(Change(file) for file, _ in request.changes))
-    return request
+    effect = _as_spelled(tool if isinstance(tool, str) else "", raw_arguments, since, known)
+    if effect.changes and any(markers.COMPACTED.search(text) for _, text in effect.texts):
+        return effect._replace(changes=tuple(Change(file) for file, _ in effect.changes))
+    return effect
 
 
-def _as_spelled(tool: str, raw_arguments: object, since: str, known: Known) -> Request:
+def _as_spelled(tool: str, raw_arguments: object, since: str, known: Known) -> CallEffect:
     arguments = {k: v for k, v in as_mapping(raw_arguments).items() if v is not None}
     texts = tuple(strings_in(arguments))
     # Records are kept under this spelling, so it is part of the store's format.
     asked = sorted((str(k), v) for k, v in arguments.items() if k != "description")
     spelled = _ENCODER.encode(asked)
-    request = Request(identity=tool + spelled, texts=texts)
+    effect = CallEffect(identity=tool + spelled, texts=texts)
     folder = next((joined("", text) for key, text in texts if key in _FOLDER_KEYS and text), "")
     named = partial(FileName.of, folder=folder, since=since)
     role = known.role_of(tool)
@@ -102,32 +102,32 @@ def _as_spelled(tool: str, raw_arguments: object, since: str, known: Known) -> R
     file = named(path) if path and len(paths) == 1 else None
     verb = arguments.get("command") if path else None
     if role is None and names.is_ours(tool, arguments, known.ours):
-        return request._replace(action=Action.OURS, printed=tuple(map(named, paths)))
-    role = role or _role_by_name(tool, request, names_file=bool(paths))
+        return effect._replace(action=Action.OURS, printed=tuple(map(named, paths)))
+    role = role or _role_by_name(tool, effect, names_file=bool(paths))
     if role == "read" or (verb == "view" and role != "other"):
-        request = request._replace(printed=() if file else tuple(map(named, paths)))
-        return _read(arguments, request._replace(path=path, file=file)) if path else request
+        effect = effect._replace(printed=() if file else tuple(map(named, paths)))
+        return _read(arguments, effect._replace(path=path, file=file)) if path else effect
     if role == "edit":
         by_line = verb == "insert" or any(key in arguments for key in (*_START_KEYS, "line_number"))
-        request = request._replace(action=Action.EDIT, path=path, file=file, edits_by_line=by_line)
-        changes = tuple(_changes(tool, arguments, request, named)) or map(Change, map(named, paths))
-        return request._replace(changes=tuple(changes), writes=True)
+        effect = effect._replace(action=Action.EDIT, path=path, file=file, edits_by_line=by_line)
+        changes = tuple(_changes(tool, arguments, effect, named)) or map(Change, map(named, paths))
+        return effect._replace(changes=tuple(changes), writes=True)
     command = "" if role == "other" else _command(arguments)
     if role == "shell" and not command:
         command = max((text for key, text in texts if key != "description"), key=len, default="")
     if command:
-        return command_request(request._replace(command=command), folder, since)
-    return request._replace(opened=tuple(paths))
+        return command_effect(effect._replace(command=command), folder, since)
+    return effect._replace(opened=tuple(paths))
 
 
-def _role_by_name(tool: str, request: Request, *, names_file: bool) -> Role | None:
-    is_patch = any(text.startswith(("*** ", "diff ", "--- ")) for _, text in request.texts)
+def _role_by_name(tool: str, effect: CallEffect, *, names_file: bool) -> Role | None:
+    is_patch = any(text.startswith(("*** ", "diff ", "--- ")) for _, text in effect.texts)
     if names.edits(tool, names_file=names_file or is_patch):
         return "edit"
     return "read" if names_file and names.reads(tool) else None
 
 
-def _read(arguments: Mapping[str, Any], request: Request) -> Request:
+def _read(arguments: Mapping[str, Any], effect: CallEffect) -> CallEffect:
     """Tools disagree on whether `offset` counts from 0, so it numbers nothing."""
     ranged = any(arguments.get(key) not in (None, 0, [], [1, -1]) for key in _RANGE_KEYS)
     view_range = arguments.get("view_range")
@@ -141,7 +141,7 @@ def _read(arguments: Mapping[str, Any], request: Request) -> Request:
         end + 1 - (start or 1) if end else _number(arguments.get("limit"), arguments.get("head"))
     )
     first = start or (None if unknown else 1)
-    return request._replace(action=Action.READ, first_line=first, line_count=count, ranged=ranged)
+    return effect._replace(action=Action.READ, first_line=first, line_count=count, ranged=ranged)
 
 
 def _number(*values: object) -> int | None:
@@ -149,16 +149,16 @@ def _number(*values: object) -> int | None:
 
 
 def _changes(
-    tool: str, arguments: Mapping[str, Any], request: Request, named: Callable[[str], FileName]
+    tool: str, arguments: Mapping[str, Any], effect: CallEffect, named: Callable[[str], FileName]
 ) -> Iterator[Change]:
     if verb := _OPERATIONS.get(str(arguments.get("type"))):
-        yield from patch_changes(f"*** {verb}: {request.path}\n{arguments.get('diff')}", named)
-    elif request.file:
+        yield from patch_changes(f"*** {verb}: {effect.path}\n{arguments.get('diff')}", named)
+    elif effect.file:
         steps = arguments.get("edits")
         for step in steps if isinstance(steps, list) else [arguments]:
-            yield Change(request.file, _edit(tool, as_mapping(step)))
+            yield Change(effect.file, _edit(tool, as_mapping(step)))
     elif "patch" in tool.lower():
-        for _, text in request.texts:
+        for _, text in effect.texts:
             yield from patch_changes(text, named)
 
 

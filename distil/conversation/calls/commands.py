@@ -7,17 +7,17 @@ from functools import partial
 from typing import Callable
 
 from distil.conversation.calls import powershell
-from distil.conversation.calls.patches import patch_changes
-from distil.conversation.calls.paths import FileName, joined
-from distil.conversation.calls.request import (
+from distil.conversation.calls.effect import (
     Action,
+    CallEffect,
     Change,
     Copied,
-    Request,
     Rewrite,
     Scripted,
     is_editable,
 )
+from distil.conversation.calls.patches import patch_changes
+from distil.conversation.calls.paths import FileName, joined
 from distil.conversation.calls.shell import Command, parse
 from distil.patterns import regex
 from distil.unwrap.document import Wrapping
@@ -61,10 +61,10 @@ _SET_UP = regex(r"\A(?:(?:cd|set|source|export) [^\n&;]{1,400}(?:&&|;|\n)\s*){1,
 _Namer = Callable[[str], FileName]
 
 
-def command_request(request: Request, workdir: str, since: str) -> Request:
-    line = request.command.strip()
+def command_effect(effect: CallEffect, workdir: str, since: str) -> CallEffect:
+    line = effect.command.strip()
     if _LINE_EDIT.match(line):
-        return request._replace(
+        return effect._replace(
             action=Action.EDIT, changes=(Change(None),), writes=True, edits_by_line=True
         )
     pipelines, folder = parse(line, workdir)
@@ -74,7 +74,7 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
     named = [partial(FileName.of, folder=command.folder, since=since) for command in commands]
     changes = tuple(change for pair in zip(commands, named) for change in _changes(*pair))
     every = list(_with_inner(commands))
-    request = request._replace(
+    effect = effect._replace(
         action=Action.OURS if "distil " in line and _OURS.search(line) else Action.SHELL,
         folder=folder if folder != workdir else "",
         printed=tuple(name(path) for c, name in zip(commands, named) for path in _printed(c)),
@@ -83,15 +83,15 @@ def command_request(request: Request, workdir: str, since: str) -> Request:
         changes=changes,
         writes=bool(changes) or any(map(_may_write, commands)),
     )
-    if request.action is Action.OURS or not commands:
-        return request
+    if effect.action is Action.OURS or not commands:
+        return effect
     if commands[0].name == "apply_patch":
-        return request._replace(action=Action.EDIT)
-    if len(pipelines) == 1 and not request.writes and all(c.name in _PRINTERS for c in commands):
-        return _read(commands, request)
+        return effect._replace(action=Action.EDIT)
+    if len(pipelines) == 1 and not effect.writes and all(c.name in _PRINTERS for c in commands):
+        return _read(commands, effect)
     # One of several commands prints a file: what the agent picked out is somewhere in the text.
     ranged = any(_picks_from_file(stages[0]) for stages in pipelines)
-    return request._replace(
+    return effect._replace(
         ranged=ranged,
         first_line=None if ranged else 1,
         quotes_file=any(map(_quotes_file, pipelines)),
@@ -160,7 +160,7 @@ def _changes(command: Command, named: _Namer) -> Iterator[Change]:
         patch = command.heredoc or "\n".join(command.operands)
         yield from list(patch_changes(patch, named)) or [Change(None)]
     elif _edits_in_place(command):
-        yield from (Change(named(path), Scripted(script)) for path in command.operands)
+        yield from (Change(named(path), Scripted()) for path in command.operands)
     elif name in _CHANGERS:
         yield from (Change(named(path)) for path in command.operands)
     elif name in _COPIERS:
@@ -169,7 +169,7 @@ def _changes(command: Command, named: _Namer) -> Iterator[Change]:
         yield from (Change(named(path), Copied()) for path in command.operands[:sources])
         yield from (Change(named(path)) for path in command.operands[sources:])
     elif name != "cat" and "write" in script:  # a script of the model's own
-        yield from (Change(named(path), Scripted(script)) for path in _QUOTED_FILE.findall(script))
+        yield from (Change(named(path), Scripted()) for path in _QUOTED_FILE.findall(script))
 
 
 def _picks_from_file(command: Command) -> bool:
@@ -186,30 +186,30 @@ def _printed(command: Command) -> list[str]:
     return paths + [path for path in [command.redirects.get("<")] if path]
 
 
-def _read(stages: list[Command], request: Request) -> Request:
+def _read(stages: list[Command], effect: CallEffect) -> CallEffect:
     """Printers alone, such as `nl -ba app.py | sed -n 10,40p`."""
     paths = _printed(stages[0])
     ranged = any(stage.name not in _WHOLE for stage in stages)
-    request = request._replace(action=Action.READ, ranged=ranged)
-    if len(request.printed) != 1 or len(paths) != 1 or "*" in paths[0]:
+    effect = effect._replace(action=Action.READ, ranged=ranged)
+    if len(effect.printed) != 1 or len(paths) != 1 or "*" in paths[0]:
         action = Action.SHELL if ranged else Action.READ
-        return request._replace(action=action, first_line=None if ranged else 1)
-    request = request._replace(path=paths[0], wrapping=Wrapping.NO_GUTTER)
+        return effect._replace(action=action, first_line=None if ranged else 1)
+    effect = effect._replace(path=paths[0], wrapping=Wrapping.NO_GUTTER)
     for stage in stages:
         spelled = " ".join([stage.name, *(word for word in stage.words[1:] if word != paths[0])])
-        picked = _picked(spelled, request, first_stage=stage is stages[0])
+        picked = _picked(spelled, effect, first_stage=stage is stages[0])
         if picked is None:  # it changes the lines, or numbers them otherwise than the file does
-            return request._replace(first_line=None if ranged else 1, wrapping=Wrapping.ANY)
-        request = picked
-    return request._replace(file=request.printed[0], printed=())
+            return effect._replace(first_line=None if ranged else 1, wrapping=Wrapping.ANY)
+        effect = picked
+    return effect._replace(file=effect.printed[0], printed=())
 
 
-def _picked(stage: str, request: Request, *, first_stage: bool) -> Request | None:
+def _picked(stage: str, effect: CallEffect, *, first_stage: bool) -> CallEffect | None:
     """The request, with the lines that are left after one more stage."""
     if stage in ("cat", "less", "more", "type"):
-        return request
+        return effect
     if first_stage and _NUMBERING.fullmatch(stage):
-        return request._replace(wrapping=Wrapping.ANY)
+        return effect._replace(wrapping=Wrapping.ANY)
     count: int | None = None
     if sed := _SED.fullmatch(stage):
         start, last = max(1, int(sed[1])), int(sed[3] or sed[1])
@@ -219,11 +219,11 @@ def _picked(stage: str, request: Request, *, first_stage: bool) -> Request | Non
     elif tail := _TAIL_FROM.fullmatch(stage):
         start = max(1, int(tail[1]))
     elif _PICKS_LINES.fullmatch(stage):
-        wrapping = Wrapping.ANY if stage.startswith(("open", "goto")) else request.wrapping
-        return request._replace(first_line=None, line_count=None, wrapping=wrapping)
+        wrapping = Wrapping.ANY if stage.startswith(("open", "goto")) else effect.wrapping
+        return effect._replace(first_line=None, line_count=None, wrapping=wrapping)
     else:
         return None
-    if request.line_count is not None:
-        count = min(count or request.line_count, request.line_count + 1 - start)
-    first = request.first_line and request.first_line + start - 1
-    return request._replace(first_line=first, line_count=count)
+    if effect.line_count is not None:
+        count = min(count or effect.line_count, effect.line_count + 1 - start)
+    first = effect.first_line and effect.first_line + start - 1
+    return effect._replace(first_line=first, line_count=count)

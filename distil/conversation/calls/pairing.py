@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from distil.conversation.calls import Known, interpret
-from distil.conversation.calls.request import Request
-from distil.conversation.events import Call, Caller, Result
+from distil.conversation.calls.effect import CallEffect
+from distil.conversation.messages.parts import Call, Caller, Result
 
 
 class NumberedCall(NamedTuple):
     number: int  # among all the calls that the model made, from 1
     tool: str = ""
-    request: Request = Request()
+    effect: CallEffect = CallEffect()
     caller: Caller = Caller.MODEL
     since: str = ""  # the folder of the last `cd` before it
     is_known: bool = True  # if not, only its result was given
@@ -32,11 +32,11 @@ class Pairing:
         """`earlier` is the same call in a history that has since been compacted."""
         self.count += call.caller is not Caller.PROGRAM
         if earlier and earlier.since == self._folder:
-            request = earlier.request
+            effect = earlier.effect
         else:
-            request = interpret(call.tool, call.arguments, self._folder, self._known)
-        asked = NumberedCall(self.count, str(call.tool), request, call.caller, self._folder)
-        self._folder = request.folder or self._folder
+            effect = interpret(call.tool, call.arguments, self._folder, self._known)
+        asked = NumberedCall(self.count, str(call.tool), effect, call.caller, self._folder)
+        self._folder = effect.folder or self._folder
         if self._turn_ended:  # an id that comes back in a later turn is a new call's
             self._answered.update((key, calls[-1]) for key, calls in self._waiting.items() if calls)
             self._waiting, self._turn_ended = {}, False

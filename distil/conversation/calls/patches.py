@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Callable
 
+from distil.conversation.calls.effect import Change, Replace, Rewrite
 from distil.conversation.calls.paths import FileName
-from distil.conversation.calls.request import Change, Replace, Rewrite
 from distil.patterns import regex
 
 _FILE = regex(r"^\*\*\* (Add File|Update File|Delete File|Move to): (.+)\n?", re.MULTILINE)

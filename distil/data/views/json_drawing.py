@@ -15,7 +15,6 @@ from distil.spans import MARKER_CHARS, Draft, Span, count_note, listed
 from distil.structure import json_source
 from distil.structure.json_source import Children
 from distil.structure.outliers import Odd, odd_rows, sample_order
-from distil.structure.shortening import CELL_PADDING, without_cell_padding
 from distil.view import Folded, Loss
 
 JSON_SPACING = Loss("JSON spacing cut")
@@ -77,10 +76,7 @@ class JsonDrawing:
                 spans += [Span(done, piece.start, "".join(shown)), piece]
                 done, shown = piece.end, []
         spans.append(Span(done, len(text), "".join(shown).rstrip("\n") + "\n" * (text[-1] == "\n")))
-        if text.count("| |") < 20:
-            return Draft(spans, (JSON_SPACING,))
-        spans = [span._replace(lead=without_cell_padding(span.lead)) for span in spans]
-        return Draft(spans, (JSON_SPACING, CELL_PADDING))
+        return Draft(spans, (JSON_SPACING,))
 
     def _children_of(self, start: int, end: int) -> Children:
         if end - start < 2000:

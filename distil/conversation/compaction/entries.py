@@ -1,0 +1,140 @@
+"""What stands for a compacted text: one line with its handle, and perhaps an outline below it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Callable
+
+from distil import markers
+from distil.conversation.calls.commands import without_set_up
+from distil.conversation.calls.effect import Action
+from distil.conversation.messages.parts import BlockRole, Other
+from distil.conversation.messages.providers.fields import as_json, field
+from distil.conversation.messages.sizes import media_type, spelled
+from distil.conversation.seen.tool_result import ToolResult
+from distil.conversation.session.sending import SentResult
+from distil.data.views.gist import gist
+from distil.patterns import regex
+from distil.spans import count_note
+from distil.structure.verdicts import Verdict, verdict_of
+from distil.unwrap.document import Original, Wrapping
+from distil.unwrap.notices import exit_status
+
+Keep = Callable[[Original], str]  # stores a text, and gives its handle
+
+SHORTEST_FOLDED = 200  # characters
+_LONGEST_LINE = 160
+_ENDING_LINES = 8
+_SHOWS_TEXT = regex(
+    r"(?:git (?:log|show|diff|grep|blame)|grep|rg|cat|head|sed|ls|find)\b[^&;\n]*\Z"
+)
+_PATCH_LINE = regex(r"(?m)^\*\*\* (?:Begin Patch|End Patch|\w+ File: |Move to: ).*")
+
+
+def is_entry(text: str) -> bool:
+    return markers.COMPACTED.search(text) is not None
+
+
+def entry(handle: str, what: str, *clauses: str) -> str:
+    return markers.header(handle, [f"compacted {what}", *clauses]).rstrip("\n")
+
+
+def _lines(text: str) -> str:
+    return count_note(text.count("\n") + (not text.endswith("\n")), "line")
+
+
+def stored(text: str, keep: Keep) -> str:
+    return entry(keep(Original(text, wrapping=Wrapping.NONE)), _lines(text))
+
+
+def ending(result: ToolResult) -> str:
+    """How a command ended, in its own words where it has a verdict."""
+    if (result.effect.action is not Action.SHELL or result.shows_file) and not result.failed:
+        return ""
+    last = [line.strip() for line in result.rows[-_ENDING_LINES:] if line and line.strip()]
+    last = [] if _SHOWS_TEXT.match(without_set_up(result.effect.command)) else last
+    line = max(reversed(last), key=verdict_of, default="")
+    if verdict_of(line) >= Verdict.ERROR and len(line := line.strip("= ")) <= _LONGEST_LINE:
+        return line
+    raw = result.document.raw
+    status = exit_status(raw[:200]) or exit_status(raw[-200:])
+    return f"exit {status}" if status else "failed" * result.failed
+
+
+def has_passed(result: ToolResult) -> bool:
+    return not result.failed and verdict_of(ending(result)) is Verdict.GOOD_SUMMARY
+
+
+def has_failed(result: ToolResult) -> bool:
+    words = ending(result)
+    return result.failed or (bool(words) and verdict_of(words) is not Verdict.GOOD_SUMMARY)
+
+
+def one_line(sent: SentResult, keep: Keep) -> str:
+    if markers.COMPACTED.match(sent.text):
+        return sent.text.partition("\n")[0]
+    handle = keep(sent.original)
+    words, content = ending(sent.result), sent.result.document.content
+    data = gist(max((section.text for section in content), key=len, default=""))
+    clauses = [f"had {data}"] * bool(data) + [f"ended: {words}"] * bool(words)
+    in_header = (" ".join(x.replace("]", ")").replace("[", "(").split("\n")) for x in clauses)
+    return entry(handle, _lines(sent.result.document.raw), *in_header)
+
+
+def for_words(text: str, keep: Keep) -> str:
+    """The model's own, of which the opening line stays."""
+    opening = text.lstrip().partition("\n")[0]
+    return f"{opening}\n" * (len(opening) <= _LONGEST_LINE) + stored(text, keep)
+
+
+def is_readable(other: Other) -> bool:
+    """Whether it is more than a frame, or reasoning that only the provider can read."""
+    is_sealed = field(other.value, "type") == "reasoning"
+    return (
+        other.role in (BlockRole.TOOLS, BlockRole.MODELS)
+        and other.value is not None
+        and not is_sealed
+    )
+
+
+def for_block(other: Other, keep: Keep) -> str:
+    if kind := media_type(other.value) or media_type(field(other.value, "output")):
+        note = f"This {kind} cannot be shown here. Call its tool again.\n"
+        return entry(keep(Original(note)), kind)
+    return stored(spelled(as_json(other.value)), keep)
+
+
+def for_arguments(arguments: object, keep: Keep) -> object:
+    """Each long string becomes a string, so that the arguments still fit the tool's schema."""
+    try:
+        decoded = json.loads(arguments) if isinstance(arguments, str) else None
+    except (ValueError, RecursionError):
+        decoded = None
+    if not isinstance(decoded, dict):
+        return _folded(arguments, "", keep)
+    folded = _folded(decoded, "", keep)
+    return arguments if folded == decoded else json.dumps(folded, ensure_ascii=False)
+
+
+def _folded(value: Any, key: str, keep: Keep) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _folded(item, str(name), keep) for name, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+        return [_folded(item, key, keep) for item in value]
+    if not isinstance(value, str) or len(value) < SHORTEST_FOLDED or is_entry(value):
+        return value
+    if len(value) < 2 * SHORTEST_FOLDED and "\n" not in value:  # a path or a command reads whole
+        return value
+    if value.startswith("*** Begin Patch"):  # whose grammar a provider may hold it to
+        return _patch(value, stored(value, keep))
+    return for_words(value, keep) if key.startswith(("command", "cmd")) else stored(value, keep)
+
+
+def _patch(patch: str, marker: str) -> str:
+    lines = []
+    frame = _PATCH_LINE.findall(patch)
+    for line, below in zip(frame, [*frame[1:], ""]):
+        has_text = line.startswith(("*** Add", "*** Update", "*** Move")) and "Move to" not in below
+        lines += [line, f"+{marker}"] if has_text else [line]
+    return "\n".join(lines if any(map(is_entry, lines)) else [*lines, marker]) + "\n"

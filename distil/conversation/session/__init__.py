@@ -1,0 +1,1 @@
+"""Follows a conversation from request to request, and records what was sent."""

@@ -1,0 +1,1 @@
+"""The tools that the model calls to get hidden text back, and the guard on its own calls."""

@@ -1,1 +1,0 @@
-"""Keeps a conversation inside a context window, by compacting it reversibly."""
