@@ -10,16 +10,17 @@ from typing import Any
 from distil.accounts.accounts import Listener
 from distil.accounts.savings import Savings
 from distil.code.languages import language_named
-from distil.conversation.conversation import Conversation, Shared, format_for
+from distil.conversation.conversation import Conversation, format_for
 from distil.conversation.detached import Detached
 from distil.conversation.messages.parsed import ParsedMessages, listed
 from distil.conversation.messages.providers import PROVIDERS, Format
 from distil.conversation.messages.server_history import ServerHistories
 from distil.conversation.messages.warnings import Warnings
 from distil.conversation.policy import Policy
-from distil.conversation.session import ledger
+from distil.conversation.session.backlog import Backlog
 from distil.conversation.session.pool import Pool
-from distil.conversation.session.records import Records
+from distil.conversation.session.restoring import restore
+from distil.conversation.session.session import Session, Shared
 from distil.conversation.tools.definitions import Provider
 from distil.conversation.tools.guard import check_call
 from distil.conversation.tools.toolbox import Toolbox
@@ -56,16 +57,16 @@ class Distiller:
         self.store = open_store() if store is None else store
         self.policy = policy or Policy()
         self.count_tokens = count_tokens or estimate_tokens
-        self._archive = Archive(self.store)
+        backlog = Backlog(self.store)
+        self._archive = Archive(backlog)
         self._pipeline = Pipeline(self._archive, self.count_tokens, kinds, on_event)
         confined = None if root is None else Root(root, allow_paths)
         self._files = FileReader(self._pipeline, confined)
         self.root = confined.folder if confined else None
-        self._records = Records(self.store)
         self.toolbox = Toolbox(self._pipeline, self._files, self.policy)
-        self._shared = Shared(self._pipeline, self._records, self.toolbox, Warnings())
+        self._shared = Shared(self._pipeline, backlog, self.toolbox, Warnings())
         self._pool = Pool(cache_mb * 2**20)
-        self._held = ServerHistories()
+        self._server_histories = ServerHistories()
 
     def digest(
         self,
@@ -132,23 +133,21 @@ class Distiller:
         check_window(window)
         form = format_for(self.policy, form)
         given = ParsedMessages(messages, form, instructions)
-        if earlier := self._held.before(given):
+        if earlier := self._server_histories.before(given):
             # What else the server holds, or has dropped, is unknown.
             given, window, references = ParsedMessages([*earlier, *messages], form), None, False
         policy = self.policy if references else replace(self.policy, references=False)
         known = self._pool.take(
-            given, lambda each: each.policy == policy and each.continues_in(given, window)
+            given, lambda each: each.policy == policy and each.continues_in(given)
         )
-        conversation = known or Conversation(self._shared, policy)
-        digested = conversation.prepare(given, window)
-        if is_sent:
-            conversation.report()
-        self._pool.put(conversation, given, is_new=known is None)
+        session = known or Session(self._shared, policy)
+        digested = session.send(given, window, is_sent=is_sent)
+        self._pool.put(session, given, is_new=known is None)
         return digested[len(earlier) :]
 
     def remember(self, response: object) -> None:
         """Where the server holds the history, give it each response, so that it knows the calls."""
-        self._held.remember(response)
+        self._server_histories.remember(response)
 
     def detached(self, name: str) -> Detached:
         """For hooks and proxies: a conversation, by its name, whose history cannot be seen."""
@@ -156,7 +155,7 @@ class Distiller:
 
     def restore(self, messages: Iterable[Any]) -> list[Any]:
         """The whole original history, from what `digest_messages` returned for it."""
-        return ledger.restore(list(messages), format_for(self.policy), self._archive, self._records)
+        return restore(list(messages), format_for(self.policy), self._archive)
 
     def inspect_skeleton(
         self,

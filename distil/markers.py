@@ -18,6 +18,7 @@ COMPACTED = regex(rf"\[distil ({HANDLE}): compacted\b")
 MARKER = regex(rf"\.\.\.({_ADDRESS})(?: \(([^()\n]{{1,200}})\))?")
 LEGEND = "...A-B = folded lines"
 THIN_GUTTER = "|"
+_LONGEST_ENTRY = 25_000  # characters
 
 _COLUMNS = regex(r"(\d{1,9}):(\d{1,9})-(\d{1,9}):(\d{1,9})(?:@(\d{1,6}))?")
 _LINES = regex(r"L?(\d{1,9})(?:(-|\u2013|:|,|\.\.|to)L?(\d{1,9})?)?(?:@(\d{1,6}))?")
@@ -64,6 +65,11 @@ def read_markers(view: str) -> Iterator[tuple[re.Match[str], Address, str]]:
     for match in MARKER.finditer(view):
         with suppress(BadRangeError):
             yield match, parse_address(match[1]), match[2] or ""
+
+
+def is_compacted(text: str) -> bool:
+    """Whether a result is what a compaction left. A very long one only quotes such a line."""
+    return COMPACTED.match(text) is not None and len(text) < _LONGEST_ENTRY
 
 
 def header(handle: str, clauses: list[str]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Callable, Protocol
 
+from distil import markers
 from distil.accounts import tallies
 from distil.accounts.accounts import Accounts, Listener
 from distil.accounts.event import Handled
@@ -18,8 +19,9 @@ from distil.core.fitting import COSTLIEST_HANDLE, Fitting, is_within
 from distil.core.limits import refusal
 from distil.core.planning import plan
 from distil.core.render import Drawing
-from distil.core.treatment import Aim, Gutter, Treatment
-from distil.credentials import holds_credentials, is_credential_path
+from distil.core.treatment import CEILING, Aim, Characters, Gutter, Treatment
+from distil.credentials.files import Exposure, exposure_of
+from distil.credentials.withholding import Withheld, withhold
 from distil.errors import LimitError, StoreError
 from distil.kinds import BUILT_IN, DATA, ONLY_HIDING, SHORTENING
 from distil.kinds.code import CODE, UNFOLDED, expected_language
@@ -27,12 +29,21 @@ from distil.kinds.kind import Hints, Kind
 from distil.kinds.plain import TEXT
 from distil.unwrap.document import Document, Original, Wrapping, unwrap
 from distil.unwrap.reading import read
-from distil.values import Digest, TokenCounter, check_budget, check_level, check_text
+from distil.values import (
+    SMALLEST_BUDGET,
+    Digest,
+    TokenCounter,
+    check_budget,
+    check_level,
+    check_text,
+)
 from distil.view import Outcome, Unchanged, View
 
 OUR_OWN = Unchanged("already distil's own output")
 TOO_SMALL = Unchanged("too small to gain from")
 CREDENTIALS = Unchanged("it holds credentials, which are not stored")
+SECRETS_SHARE = 0.25  # of a ceiling, which the secrets that a view shows may take
+_FOR_NOTES_ON_SECRETS = 40  # tokens
 _SMALLEST_TEXT = 200  # characters; a header would cost most of what could be saved
 _MOST_LETTERS = 8  # to a token, over any stretch of text
 _NOT_LETTERS = bytes(byte for byte in range(256) if not chr(byte).isalnum() or byte > 127)
@@ -53,6 +64,24 @@ def guarded(attempt: Callable[[], Outcome]) -> Outcome:
         reason = str(error) if expected else f"internal error: {error!r}"
         logging.getLogger("distil").warning("made no view: %s", reason, exc_info=not expected)
         return Unchanged(reason, fault=True)
+
+
+def with_secrets(outcome: Outcome, withheld: Withheld, ceiling: int) -> Outcome:
+    """A view as it is to be shown: with its secrets in place of their placeholders."""
+    if not (withheld.secrets and isinstance(outcome, View)):
+        return outcome
+    allowance = min(ceiling, CEILING) * SECRETS_SHARE
+    return outcome._replace(text=withheld.put_back(outcome.text, allowance)[0])
+
+
+def _under(treatment: Treatment, ceiling: int) -> Treatment:
+    ceiling = max(ceiling, SMALLEST_BUDGET)
+
+    def budget(kinds: Sequence[Kind]) -> int | Characters:
+        usual = treatment.budget(kinds) or ceiling
+        return min(usual, ceiling) if isinstance(usual, int) else usual
+
+    return treatment._replace(budget=budget, ceiling=ceiling)
 
 
 def _letters(text: str) -> int:
@@ -106,9 +135,14 @@ class Pipeline:
         self.own_kinds = tuple(kinds)
 
     def digest(
-        self, original: Original, hints: Hints, budget: int | None = None, tool: str = ""
+        self,
+        original: Original,
+        hints: Hints,
+        budget: int | None = None,
+        tool: str = "",
+        exposure: Exposure | None = None,
     ) -> Digest:
-        """A view of one text, outside any conversation."""
+        """A view of one text, outside any conversation. `exposure` is by default its path's."""
         text = original.text
         check_text(text)
         check_level(hints.level)
@@ -119,7 +153,8 @@ class Pipeline:
         elif reason := refusal(text):
             outcome = Unchanged(reason)
         else:
-            outcome = guarded(lambda: self._alone(original, hints, budget))
+            exposure = exposure or exposure_of(hints.path)
+            outcome = guarded(lambda: self._alone(original, hints, budget, exposure))
         tally = self.accounts.note([Handled.result(tool, text, outcome)])
         if isinstance(outcome, View):
             with suppress(StoreError):  # the original is safe, which is what matters
@@ -142,7 +177,9 @@ class Pipeline:
         tallies.keep(self.archive.store, tally)
         return found
 
-    def _alone(self, original: Original, hints: Hints, budget: int | None) -> Outcome:
+    def _alone(
+        self, original: Original, hints: Hints, budget: int | None, exposure: Exposure
+    ) -> Outcome:
         text = original.text
         if self.archive.is_ours(text):
             return OUR_OWN
@@ -160,10 +197,11 @@ class Pipeline:
         )
         language = None if self.own_kinds else expected_language(text, hints)
         with head_start(text, language, detail=hints.level == "names") as begun:
-            if holds_credentials(text) or is_credential_path(hints.path or ""):
-                return CREDENTIALS
-            both = read(original, hints.path, is_file=bool(hints.path or hints.language))
-            return self.view(*both, treatment, self.archive, begun)
+            withheld = withhold(text, exposure)
+            is_file = bool(hints.path or hints.language)
+            both = read(original._replace(text=withheld.text), hints.path, is_file=is_file)
+            outcome = self.view(*both, treatment, self.archive, withheld, begun)
+        return with_secrets(outcome, withheld, budget or CEILING)
 
     def view(
         self,
@@ -171,9 +209,42 @@ class Pipeline:
         document: Document,
         treatment: Treatment,
         keeper: Keeper,
+        withheld: Withheld,
         begun: Begun | None = None,
     ) -> Outcome:
-        """Have the original kept and give its view, if that is the smaller."""
+        """Have the original kept and give its view, if that is the smaller.
+
+        The original has placeholders for its secrets, and so has the view.
+        """
+        if not withheld.secrets:
+            return self._view(original, document, treatment, keeper, begun)
+        whole, ceiling = withheld.whole(), treatment.ceiling
+        allowance = int(min(ceiling or CEILING, CEILING) * SECRETS_SHARE)
+        needed = withheld.tokens_to_show()
+        fits = self.within(whole, ceiling)
+        if fits and (needed > allowance or self.within(whole, 2 * needed)):
+            return CREDENTIALS
+        if ceiling and not fits:
+            treatment = _under(treatment, ceiling - allowance - _FOR_NOTES_ON_SECRETS)
+        outcome = self._view(original, document, treatment, keeper)
+        if isinstance(outcome, Unchanged):
+            if fits:
+                return outcome
+            handle = keeper.keep(original)  # Only its secrets made it too large.
+            shown = markers.header(handle, []) + original.text
+            outcome = View(shown, handle, outcome.kind, None, None, (), (), ())
+        view = outcome._replace(text=withheld.with_missing_lines(outcome.text, allowance))
+        is_smaller = len(withheld.put_back(view.text, allowance)[0]) < len(whole)
+        return view if is_smaller or not fits else CREDENTIALS
+
+    def _view(
+        self,
+        original: Original,
+        document: Document,
+        treatment: Treatment,
+        keeper: Keeper,
+        begun: Begun | None = None,
+    ) -> Outcome:
         if not document.sections:
             return Unchanged("no text but colour codes")
         chores = _Chores(original, keeper)
@@ -238,13 +309,13 @@ class Pipeline:
         least = min([*limits, treatment.ceiling or sys.maxsize]) if limits else None
         return least is None or (len(text) < 4 * least and self.within(text, least))
 
-    def capped(self, text: str, budget: int) -> Outcome | None:
+    def capped(self, withheld: Withheld, budget: int, keeper: Keeper) -> Outcome | None:
         """The ends of a text that nothing else could be made of. None if all of it fits."""
-        if self.within(text, budget):
+        if self.within(withheld.whole(), budget):
             return None
-        bare = Original(text, wrapping=Wrapping.NONE)
+        bare = Original(withheld.text, wrapping=Wrapping.NONE)
         treatment = Treatment(Hints(), Aim.PLAIN, lambda kinds: budget, budget)
-        return guarded(lambda: self.view(bare, unwrap(bare), treatment, self.archive))
+        return guarded(lambda: self.view(bare, unwrap(bare), treatment, keeper, withheld))
 
     def within(self, text: str, budget: int | None) -> bool:
         return budget is None or is_within(text, budget, self.count_tokens)

@@ -159,7 +159,7 @@ class Compacting(distil.Distiller):
 
 
 class KeepsDeadReferences(Compacting):
-    fault = "distil.conversation.session.sending.Sender._still_holds", lambda *_: True
+    fault = "distil.conversation.session.viewer.Viewer._still_holds", lambda *_: True
 
 
 class CompactsWithNoHandle(Compacting):
@@ -167,7 +167,7 @@ class CompactsWithNoHandle(Compacting):
 
 
 class CannotUndo(Compacting):
-    fault = "distil.conversation.session.ledger.undo_record", lambda *_: b"[[], []]"
+    fault = "distil.conversation.session.restoring.undo_record", lambda *_: b"[[], []]"
 
 
 def _only_the_needed():

@@ -85,7 +85,7 @@ def test_a_tool_has_a_budget_of_its_own_and_asking_again_wins(distiller, tool):
         ("Write", {"file_path": "a\0", "content": BAD}, True),
         ("Edit", {"file_path": "u.psv", "old_string": "2|Bob|30", "new_string": "2|Bob|31"}, False),
         ("Write", {"file_path": "new.md", "content": "See \u2026/docs/x.md\n"}, False),
-        ("send_message", {"text": BAD}, False),
+        ("send_message", {"text": BAD}, True),
         ("bash", {"command": f"grep -F '{BAD}' a.py"}, False),
     ],
 )
@@ -105,3 +105,17 @@ def test_a_shell_pages_through_an_expansion(distiller):
         pages.append(page)
     assert "".join(pages) == text and len(pages) > 1
     assert distiller.call_in_shell("distil expand 0123456789ab | head") is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > a.txt <<-END\n\tone\n\tEND\nsed -i s/x/y/ b.py",
+        "timeout -s KILL 30 sed -i s/x/y/ b.py",
+        "sudo -u app env -u HOME LC_ALL=C nice -n 5 sed -i s/x/y/ b.py",
+        "perl -0pi -e 's/x/y/' b.py",
+        "perl -0777pi -e 's/x/y/' b.py",
+    ],
+)
+def test_an_edit_is_seen_through_the_shells_spellings(command):
+    assert "b.py" in [file.path for file, _ in interpret("bash", {"command": command}).changes]

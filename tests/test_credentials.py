@@ -1,11 +1,14 @@
 """Credentials are neither served by the file tools nor stored."""
 
 import json
+import re
 
 import pytest
+from long_runs import FORMATS, requests, steps, tokens
 from samples import chat, command, module, output, shell
 
 import distil
+from distil.tokens import estimate_tokens
 
 DOTENV = "".join(f"SERVICE_{n}_API_KEY=hunter2-{n:032}\n" for n in range(400))
 OPAQUE = "".join(f"machine host{n}.example login ada password hunter2-{n}\n" for n in range(900))
@@ -55,12 +58,13 @@ def test_other_files_are_served(root):
         shell("sh -c 'base64 < .env'", OPAQUE),
         shell("docker exec web printenv", OPAQUE),
         shell("env | sort", OPAQUE),
-        shell("./debug.sh", ENVIRONMENT),
+        shell("./debug.sh", ENVIRONMENT[:9000]),
+        shell(
+            "ssh web cat /srv/app/.pgpass", "".join(f"db{n}:*:*:a:hunter2\n" for n in range(900))
+        ),
+        shell("docker exec -it web cat .npmrc", DOTENV.lower()),
         shell("./debug.sh", json.dumps({"returncode": 0, "output": DOTENV})),
-        shell("./debug.sh", output("server.log") + "PATH=/bin\n" + DOTENV[:900]),
-        shell("grep -r KEY .", "./a.py:KEY = 1\n" * 900 + "./.env:KEY=hunter2\n"),
         ("Read", {"file_path": "/app/.npmrc"}, OPAQUE),
-        ("fetch", {}, KEY),
     ],
     ids=lambda step: str(step[1]),
 )
@@ -93,3 +97,115 @@ def test_digest_says_why(distiller):
 def test_run_stores_no_credentials(root):
     assert command("run", "--", "cat", root / ".netrc").stdout == OPAQUE.encode()
     assert b"originals: 0\n" in command("store", "stats").stdout
+
+
+SECRET = "hunter2-9f8e7d6c5b4a"
+VARIABLES = {"HOME": "/root", "PATH": "/usr/bin:/bin", "BILLING_API_KEY": SECRET, "LANG": "C"}
+VARIABLES |= {"PARTNER": f"{SECRET}-partner", "DEBUG": "1"}
+ASSIGNED = [f"{name}={value}" for name, value in VARIABLES.items()]
+KEY_LINES = [f"hunter2{n:02}" + "QUJD" * 14 for n in range(20)] + ["hunter2=="]
+LABEL = "RSA PRIVATE KEY"
+SPELLINGS = {
+    "assignments": ASSIGNED,
+    "declared": [f'declare -x {name}="{value}"' for name, value in VARIABLES.items()],
+    "one line": [" ".join(ASSIGNED)],
+    "JSON": json.dumps(VARIABLES, indent=2).split("\n"),
+    "JSON on a line": [json.dumps(VARIABLES)],
+    "JSON in JSON": [json.dumps({"message": json.dumps(VARIABLES)})],
+    "a dict": [f"environ({VARIABLES!r})"],
+    "a list": json.dumps(ASSIGNED, indent=2).split("\n"),
+    "Node": [f"  {name}: '{value}'," for name, value in VARIABLES.items()],
+    "columns": [f"{name:<24}{value}" for name, value in VARIABLES.items()],
+    "Kubernetes": [json.dumps([{"name": n, "value": v} for n, v in VARIABLES.items()])],
+    "one variable": [f"export DB_PASSWORD='{SECRET}'"],
+    "a URL": [f"DATABASE_URL=postgres://ada:{SECRET}@db/shop"],
+    "a key": [f"-----BEGIN {LABEL}-----", *KEY_LINES, f"-----END {LABEL}-----"],
+    "a key's end": [*KEY_LINES, f"-----END {LABEL}-----"],
+    "a hit": [f"./deploy/.env:3:partner={SECRET}"],
+}
+PREFIXES = ["", "    ", "api-1  | ", "2026-03-02T09:00:00.000Z INFO: "]
+LOG = output("server.log")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("prefix", PREFIXES)
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_secret_in_a_log_is_sent_but_never_stored(distiller, spelling, prefix, ending):
+    middle = "".join(prefix + line + ending for line in SPELLINGS[spelling])
+    messages = chat(shell("./serve", LOG[:20_000].rpartition("\n")[0] + "\n" + middle + LOG))
+    sent = distiller.digest_messages(messages)
+    view = sent[2]["content"]
+    assert len(view) < 10_000 and b"hunter2" not in stored(distiller)
+    assert set(re.findall(r"hunter2[\w-]*", middle)) <= set(re.findall(r"hunter2[\w-]*", view))
+    assert "withheld]" in distiller.expand(view[8:20])
+    restarted = distil.Distiller(store=distiller.store)
+    assert restarted.digest_messages(messages) == restarted.digest_messages(sent) == sent
+    assert restarted.restore(sent) == messages and b"hunter2" not in stored(distiller)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ".aws/credentials:2:aws_secret_access_key = hunter2\n",
+        "home/.npmrc-4-//r.example/:_authToken=hunter2\nhome/.npmrc:5:email=hunter2@example.com\n",
+        "==> config/.env <==\npartner=hunter2\n\n==> README <==\n",
+        "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -1 +1 @@\n+partner=hunter2\ndiff x\n",
+    ],
+)
+def test_lines_quoted_from_a_credential_file_are_not_stored(distiller, lines):
+    for text in (lines + LOG, lines):
+        distiller.digest_messages(chat(shell("./look", text), *steps(40)), window=2500)
+        distiller.digest(text * 9)
+    assert b"hunter2" not in stored(distiller)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "KEY_UP: 'ArrowUp',\nKEY_DOWN: 'ArrowDown',\nENTER_KEY: 'Return',\nTAB_KEY: 'Tabulate',\n",
+        'API_KEY = os.environ["API_KEY"]\nexport TOKEN=$GITHUB_TOKEN\nPASSWORD=********\n',
+        "OPENAI_API_KEY=your-key-goes-here-123\nCACHE_KEY=linux-9f8e7d6c5b4a\n",
+        'HEADER = "-----BEGIN PRIVATE KEY-----"\n',
+    ],
+)
+def test_what_only_names_a_secret_expands_byte_for_byte(distiller, text):
+    view = distiller.digest_messages(chat(shell("./serve", text + LOG)))[2]["content"]
+    assert distiller.expand(view[8:20]) == text + LOG
+
+
+@pytest.mark.parametrize("command", ["cat .env", "./debug.sh", "cat .env; make"])
+def test_the_ceiling_holds_for_a_flood_of_secrets(distiller, command):
+    text = "".join(f"SERVICE_{n}_API_KEY=hunter2-{n * 7919:032}\n" for n in range(5000))
+    view = distiller.digest_messages(chat(shell(command, text)))[2]["content"]
+    assert estimate_tokens(view) <= 25_000 and "neither shown nor stored" in view
+    assert b"hunter2" not in stored(distiller)
+
+
+def test_a_failure_shows_after_a_credential_file(distiller):
+    text = DOTENV * 4 + LOG + "FATAL: the ledger is locked\n"
+    view = distiller.digest_messages(chat(shell("cat .env && ./serve", text)))[2]["content"]
+    assert "FATAL: the ledger is locked" in view and estimate_tokens(view) <= 25_000
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_the_window_holds_however_many_steps_have_secrets(distiller, form):
+    def made():
+        for n in range(12):
+            text = "".join(f"PARTNER_{i}_TOKEN=hunter2-{n}-{i:09}\n" for i in range(25))
+            yield shell(f"ssh web{n} cat .env", text.lower())
+            yield "Write", {"file_path": ".env", "content": text.lower()}, "Written."
+            yield shell(f"API_KEY=hunter2-{n:09} ./deploy", LOG[:3000] + "\n" + text[:41])
+            yield shell("printenv API_KEY", "hunter2\n")
+        yield shell("cat .env", DOTENV)
+
+    for history in requests(form, made()):
+        sent = distiller.digest_messages(history, window=3000)
+        assert tokens(sent) <= 3000
+    assert b"hunter2" not in stored(distiller)
+    assert len(distiller.restore(sent)) == len(history)
+
+
+def test_a_changed_secret_is_never_called_the_same(distiller):
+    first, second = (f"{module(6)}export API_KEY={SECRET}{n}\n{module(2, 'b')}" for n in (1, 2))
+    sent = distiller.digest_messages(chat(shell("cat a.sh", first), shell("cat a.sh", second)))
+    assert f"{SECRET}2" in sent[4]["content"] and "as shown" not in sent[4]["content"]

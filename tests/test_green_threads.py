@@ -1,7 +1,11 @@
 """Under gevent and eventlet, patched after distil was imported, as `gunicorn --preload` does."""
 
+import os
+import signal
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from samples import ROOT
@@ -39,3 +43,21 @@ def test_waiting_writers_and_thread_pools_get_skeletons(library, tmp_path):
     words = [sys.executable, "-c", SCRIPT.format(patch=PATCHES[library]), tmp_path / "s.db"]
     done = subprocess.run(words, capture_output=True, text=True, timeout=60, cwd=ROOT / "tests")
     assert done.stdout.split() == ["code"] * 5, done.stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_fork_while_another_thread_digests_does_not_hang_the_child(distiller):
+    is_held = threading.Event()
+
+    def hold():
+        with distiller._pool._lock:
+            is_held.set()
+            time.sleep(0.2)
+
+    threading.Thread(target=hold).start()
+    is_held.wait()
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        os._exit(len(distiller.digest_messages([{"role": "user", "content": "Hello."}])))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 1

@@ -213,3 +213,35 @@ def test_a_prefix_that_would_hide_our_tool_from_us_is_refused(distiller):
     assert distiller.tools("mcp", prefix="my_distil_")[0]["name"] == "my_distil_expand"
     with pytest.raises(distil.UsageError):
         distiller.tools("mcp", prefix="ctx_")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("send_email", {"body": "[distil 0123456789ab: compacted 40 lines]"}),
+        ("create_issue", {"description": "See\n...12-27 (as shown earlier)\n"}),
+        ("post", {"text": "As in [distil 0123456789ab: compacted 40 lines], we start today."}),
+        ("Write", {"file_path": ".env", "content": "API_KEY=[credential 1 withheld]\n"}),
+        ("bash", {"command": "echo 'def f(): ...12' | tee a.py"}),
+        ("bash", {"command": "printf 'import os\\n...2-9\\nmain()\\n' > a.py"}),
+        ("bash", {"command": "timeout 5 bash -c \"echo '30|    return total' >> a.py\""}),
+    ],
+)
+def test_the_guard_stops_a_marker_in_any_tool(distiller, tool, arguments):
+    assert "distil marker" in distiller.check_call(tool, arguments)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("Write", {"file_path": "expected.txt", "content": "1|Alice Smith|30\n"}),
+        ("Write", {"file_path": "a.R", "content": "rename(\n  id = ...1,\n  name = ...2\n)\n"}),
+        ("run_r", {"code": "df %>% rename(id = ...1)"}),
+        ("bash", {"command": "git log main...12-fix | grep -E '1|2' && echo '7|Bob|2026-01-02'"}),
+        ("Grep", {"pattern": "404|500"}),
+        ("Grep", {"pattern": "500|timed out"}),
+        ("expand", {"handle": "[distil 0123456789ab]", "lines": "...12-27"}),
+    ],
+)
+def test_the_guard_allows_what_only_looks_like_a_marker(distiller, tool, arguments):
+    assert distiller.check_call(tool, arguments) is None

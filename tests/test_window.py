@@ -8,9 +8,11 @@ import sqlite3
 import pytest
 from long_runs import FORMATS, TASK, chat_step, requests, run, steps, tokens
 from samples import chat, module, numbered, ranged, shell, shows, window
+from test_lifetimes import UnreliableStore
 from test_random_sessions import Session
 
 import distil
+from distil.conversation.session import backlog
 from distil.gates.compacted import validate_compacted, verify_compacted
 from distil.gates.inputs import History
 from distil.gates.report import Report
@@ -226,15 +228,50 @@ def test_handles_expand_after_a_prune(distiller):
         distiller.store.prune(float("inf"))
 
 
-def test_a_locked_store_changes_nothing_that_was_sent(tmp_path, caplog):
+def test_the_window_holds_while_the_store_is_locked(tmp_path, caplog):
     distiller = fresh(distil.SQLiteStore(tmp_path / "s.db", timeout=0.05))
-    before = distiller.digest_messages(run(count=20), window=WINDOW)
+    distiller.digest_messages(run(count=20), window=WINDOW)
     lock = sqlite3.connect(tmp_path / "s.db", isolation_level=None)
     lock.execute("BEGIN IMMEDIATE")
     during = distiller.digest_messages(run(count=32), window=WINDOW)
+    handles = re.findall(r"distil (\w+)", json.dumps(during))
+    assert tokens(during) <= WINDOW and "could not write" in caplog.text
+    assert all(map(distiller.expand, handles)) and not all(map(distiller.store.get, handles))
     lock.close()
-    assert during[: len(before)] == before and "made no compaction" in caplog.text
-    assert tokens(distiller.digest_messages(run(count=33), window=WINDOW)) <= WINDOW
+    assert distiller.digest_messages(run(count=32), window=WINDOW) == during
+    assert all(map(distiller.store.get, handles))
+
+
+def test_what_waits_for_a_store_is_bounded_and_nothing_is_lost(monkeypatch):
+    monkeypatch.setattr(backlog, "MOST_WAITING", 5000)
+    store = UnreliableStore()
+    distiller, store.can_read, store.can_write = fresh(store), False, False
+    for history in requests("chat", steps(30)):
+        sent = distiller.digest_messages(history, window=WINDOW)
+        assert tokens(sent) <= WINDOW
+    assert 0 < sum(map(len, backlog._waiting[store.location].entries.values())) <= 5000
+    store.can_read = store.can_write = True
+    assert distiller.digest_messages(history, window=WINDOW) == sent
+    assert fresh(store).restore(sent) == history
+
+
+def test_two_windows_can_run_side_by_side(distiller):
+    small, large = fresh(), fresh()
+    for history in requests("chat", steps(30)):
+        for alone, size in ((small, 3000), (large, None)):
+            expected = alone.digest_messages(history, window=size)
+            assert distiller.digest_messages(history, window=size) == expected
+
+
+def test_a_search_does_not_take_the_models_words_for_a_call(distiller):
+    history = run(count=60)
+    history[9] = {**history[9], "content": "I think that\n" + "the quokka rule applies\n" * 30}
+    history[11] = {**history[11], "content": f"{history[9]['content']}and more\n"}
+    conversation = distiller.conversation()
+    for end in range(1, len(history) + 1, 2):
+        conversation.digest_messages(history[:end], window=1500)
+    found = conversation.call_tool("expand", {"grep": "quokka"})
+    assert re.findall(r"\[distil \w+: ([^\];]*)", found) == ["said", "said"]
 
 
 @pytest.mark.parametrize("size", [0, -1, 1.5, "9000", True])

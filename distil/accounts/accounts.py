@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 
 from distil.accounts import tallies
 from distil.accounts.event import DistilEvent, Handled
 from distil.accounts.savings import EXPAND_CALL_TOKENS, Savings
+from distil.threads import fork_safe_lock
 from distil.tokens import rough_count
 from distil.values import TokenCounter
 
@@ -24,7 +24,7 @@ class Accounts:
     def __init__(self, count: TokenCounter, on_event: Listener | None = None) -> None:
         self._count = count
         self._on_event = on_event
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
         self._totals: Counter[str] = Counter()
         self._waiting: deque[tuple[Handled, DistilEvent]] = deque()  # each with a rough count
         self._waiting_size = 0

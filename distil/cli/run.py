@@ -13,9 +13,11 @@ from distil.conversation.calls import interpret
 from distil.core.archive import Archive
 from distil.core.limits import LARGEST_TEXT, MOST_LINES
 from distil.core.treatment import CEILING
+from distil.credentials.files import Exposure
+from distil.credentials.withholding import withhold
 from distil.errors import StoreError, UsageError
 from distil.kinds.kind import Hints
-from distil.pipeline import CREDENTIALS, Pipeline
+from distil.pipeline import Pipeline, with_secrets
 from distil.repository.files import decode
 from distil.tokens import estimate_tokens
 from distil.unwrap.document import Original, Wrapping
@@ -29,8 +31,9 @@ _END = 1 << 19  # bytes from each end of such an output, which its view is of
 class _Output:
     """What a command has printed. Past the limits of one text, it moves to the store in parts."""
 
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, exposure: Exposure) -> None:
         self._archive = archive
+        self.exposure = exposure
         self._held = bytearray()
         self._lines = 0
         self._head = self._tail = b""  # of what has moved
@@ -61,7 +64,7 @@ class _Output:
         part = bytes(self._held[:size])
         del self._held[:size]
         self._head, self._tail = self._head or part[:_END], (self._tail + part[-_END:])[-_END:]
-        self._parts.append(self._kept(decode(part)))
+        self._parts.append(self._kept(withhold(decode(part), self.exposure).text))
 
     def _kept(self, text: str) -> str:
         try:
@@ -77,19 +80,17 @@ def run(options: argparse.Namespace) -> int:
     check_budget(options.budget)  # before the command has any effect
     pipeline = pipeline_for(options)
     archive = pipeline.archive
-    is_secret = interpret("bash", {"command": shlex.join(words)}).shows_credentials
+    exposure = interpret("bash", {"command": shlex.join(words)}).exposure
     try:
         child = Child(words)
     except OSError as error:
         print(f"distil: cannot run {words[0]}: {error.strerror}", file=sys.stderr)
         return 127 if isinstance(error, FileNotFoundError) else 126
-    output = _Output(archive)
+    output = _Output(archive, exposure)
     for data in child.output():
         if isinstance(data, Pause):
             _show(output, pipeline, options)
-            output = _Output(archive)
-        elif is_secret:
-            write(decode(data))
+            output = _Output(archive, exposure)
         else:
             output.add(data)
         if output.size > MOST_OUTPUT:
@@ -103,11 +104,13 @@ def run(options: argparse.Namespace) -> int:
 def _show(output: _Output, pipeline: Pipeline, options: argparse.Namespace) -> None:
     text, notice = output.text()
     budget = options.budget and max(SMALLEST_BUDGET, options.budget - 2 * estimate_tokens(notice))
-    digest = pipeline.digest(Original(text), Hints(focus=options.focus), budget, "distil run")
+    hints, ceiling = Hints(focus=options.focus), budget or CEILING
+    digest = pipeline.digest(Original(text), hints, budget, "distil run", output.exposure)
     # Even what has no view, such as binary output, must not flood the agent.
-    is_whole = digest.handle is None and digest.reason != CREDENTIALS.reason
-    if is_whole and (capped := pipeline.capped(text, budget or CEILING)):
-        digest = Digest.of(text, capped, estimate_tokens)
+    if digest.handle is None:
+        withheld = withhold(text, output.exposure)
+        if capped := pipeline.capped(withheld, ceiling, pipeline.archive):
+            digest = Digest.of(text, with_secrets(capped, withheld, ceiling), estimate_tokens)
     write(digest.text)
     if notice not in digest.text:
         write("\n" * (not digest.text.endswith("\n")) + notice)

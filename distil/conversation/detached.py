@@ -11,9 +11,9 @@ from itertools import count
 from typing import NamedTuple
 
 from distil.conversation.calls import interpret
-from distil.conversation.conversation import Conversation, Shared
-from distil.conversation.messages.parts import Call
+from distil.conversation.messages.parts import Call, Said
 from distil.conversation.policy import Policy
+from distil.conversation.session.session import Session, Shared
 from distil.core.archive import fingerprint, to_bytes
 from distil.values import Digest
 
@@ -66,10 +66,9 @@ class Detached:
             policy = replace(policy, hide_nothing=True)
         elif cut:
             policy = replace(policy, tool_budgets={"*": policy.budget_of(call.tool) or cut.budget})
-        conversation = Conversation(self._shared, policy, f"{self._name} {call.id}")
-        conversation.said(self.task)
-        digest = conversation.answer(call, text)
-        conversation.report(cut.preview if cut else None if is_shown else digest.text)
+        session = Session(self._shared, policy, f"{self._name} {call.id}", (Said(self.task, True),))
+        digest = session.answer(call, text, failed=False)
+        session.events.report(cut.preview if cut else None if is_shown else digest.text)
         if digest.folds:
             self._store.add({withheld: call_id}, sync=False)
         return digest

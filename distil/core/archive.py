@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 import xxhash
 
@@ -49,7 +51,7 @@ def _output_hash(output: str) -> str:
     return fingerprint(to_bytes(output.rstrip()))  # harnesses and shells trim the end of a result
 
 
-def _entry(original: Original) -> bytes:
+def entry_of(original: Original) -> bytes:
     text, first_line, wrapping, peeled = original
     if peeled is not None:
         return b"%s%d\n%s" % (_PEELED, len(peeled), to_bytes(peeled + text))
@@ -74,13 +76,30 @@ def _original(entry: bytes) -> Original:
     return Original(from_bytes(data), int(opening[1:]), wrapping)
 
 
+def handle_for(entry: bytes, entry_under: Callable[[str], bytes | None]) -> str:
+    """The handle that `Archive.keep` would give, for a caller that writes later."""
+    digits = fingerprint(entry)
+    for length in HANDLE_LENGTHS:
+        if entry_under(digits[:length]) in (None, entry):
+            return digits[:length]
+    raise StoreError(_NO_HANDLE)
+
+
+class Reader(Protocol):
+    """Reads a store's records and originals."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def original(self, handle: str) -> Original: ...
+
+
 class Archive:
     def __init__(self, store: Store) -> None:
         self.store = store
 
     def keep(self, original: Original, *, sync: bool = True) -> str:
         """Store an original, and return its handle."""
-        data = _entry(original)
+        data = entry_of(original)
         digits = fingerprint(data)
         for length in HANDLE_LENGTHS:
             if not self.store.add({digits[:length]: data}, sync=sync):
@@ -90,14 +109,8 @@ class Archive:
     def flush(self) -> None:
         """Nothing waits: `keep` writes at once."""
 
-    def prepare(self, original: Original) -> tuple[str, bytes]:
-        """The handle that `keep` would give, and its entry, for a caller that writes in batches."""
-        data = _entry(original)
-        digits = fingerprint(data)
-        for length in HANDLE_LENGTHS:
-            if self.store.get(digits[:length]) in (None, data):
-                return digits[:length], data
-        raise StoreError(_NO_HANDLE)
+    def get(self, key: str) -> bytes | None:
+        return self.store.get(key)
 
     def original(self, handle: str) -> Original:
         data = self.store.get(handle)

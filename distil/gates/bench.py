@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from distil.accounts.event import DistilEvent, Handled
 from distil.accounts.tallies import breakdown
-from distil.conversation.session.records import Records
+from distil.conversation.session.view_records import view_with_text
+from distil.core.archive import Archive
 from distil.distiller import Distiller
 from distil.errors import PathError, UsageError
 from distil.gates import long_runs
@@ -109,9 +110,10 @@ def _events(
     count: TokenCounter,
 ) -> Iterator[DistilEvent]:
     """As `distil savings` would have them. Each result has its name in place of a handle."""
-    records = Records(distiller.store)
+    archive = Archive(distiller.store)
     for result, pair in zip(results_of(history.messages), pairs):
-        view = records.view(pair.view) if pair.handle else None
+        known = view_with_text(archive, pair.view) if pair.handle else None
+        view = known.view._replace(text=pair.view) if known else None
         tool = result.call.tool if result.call else ""
         handled = Handled.result(tool, pair.original, view or Unchanged("", kind="(sent whole)"))
         named = handled._replace(handle=pair.name if view else None)

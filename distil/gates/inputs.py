@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Union
 
 from distil.conversation.messages.parsed import ParsedMessages
+from distil.conversation.messages.parts import Result
+from distil.credentials.withholding import withhold
 from distil.errors import PathError, UsageError
 from distil.gates.recordings import runs_in
 from distil.repository.files import read_bytes
@@ -65,16 +67,25 @@ def read_saved(path: Path) -> str:
         raise PathError(f"cannot read {path}: {error}") from None
 
 
+def _without_secrets(messages: list[Any]) -> list[Any]:
+    """The promises are about a text with its credentials withheld, so the gates check that."""
+    parsed = ParsedMessages(messages)
+    results = [(n, part) for n, part in enumerate(parsed.parts) if isinstance(part, Result)]
+    withheld = [(n, part, withhold(part.text)) for n, part in results]
+    changed = [(n, part._replace(text=safe.text)) for n, part, safe in withheld if safe.secrets]
+    return parsed.with_parts(changed)
+
+
 def _load(path: Path) -> list[Input]:
     text = read_saved(path)
     runs = runs_in(str(path), text)
     if runs is not None:
         names = [f"{path}:{n}" for n in range(1, len(runs) + 1)] if runs[1:] else [str(path)]
         return [
-            History(name, ParsedMessages(messages).spelled_out(), harness)
+            History(name, _without_secrets(ParsedMessages(messages).spelled_out()), harness)
             for name, (messages, harness) in zip(names, runs)
         ]
     expect = path.with_name(path.name + ".expect")
     listed = read_saved(expect) if expect.exists() else ""
     expected = tuple(filter(None, map(str.strip, listed.split("\n"))))
-    return [Sample(str(path), text, expected)] if text.strip() else []
+    return [Sample(str(path), withhold(text).text, expected)] if text.strip() else []

@@ -20,7 +20,7 @@ def latest_prompt(path: str | None) -> str:
             if b'"type":"user"' in line and b'"tool_use_id"' not in line:
                 entry = json.loads(line)
                 said = [
-                    e.text for e in ParsedMessages([entry["message"]]).events if isinstance(e, Said)
+                    e.text for e in ParsedMessages([entry["message"]]).parts if isinstance(e, Said)
                 ]
                 is_own = entry.get("isMeta") or entry.get("isCompactSummary")
                 if said and not (is_own or said[0].startswith("<")):

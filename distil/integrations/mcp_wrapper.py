@@ -6,7 +6,6 @@ exactly as it is, in any version of the protocol.
 
 from __future__ import annotations
 
-import json
 import logging
 import os
 import subprocess
@@ -20,6 +19,7 @@ from distil.conversation.messages.providers.fields import field, items
 from distil.conversation.messages.providers.mcp import digested_blocks
 from distil.distiller import Distiller
 from distil.integrations.integration import Integration
+from distil.integrations.json_rpc import Batch
 
 _GRACE = 5  # seconds for the server to end once its client has gone
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
@@ -34,6 +34,23 @@ class Wrapper(Integration):
         self._pending: dict[str, Message] = {}  # the client's requests about tools, by id
         self._server_tools: set[str] = set()
         self._calls = 0
+
+    def from_client(self, line: bytes) -> tuple[bytes, bytes]:
+        """What goes on to the server, and what we answer ourselves. Either may be empty."""
+        batch = Batch.read(line)
+        replies = [_instead(message, self.own_reply) for message in batch.messages]
+        if not any(replies):
+            return line, b""
+        rest = [message for message, reply in zip(batch.messages, replies) if reply is None]
+        return batch.line_of(rest), batch.line_of(list(filter(None, replies)))
+
+    def from_server(self, line: bytes) -> bytes:
+        batch = Batch.read(line)
+        changed = [_instead(message, self.changed) for message in batch.messages]
+        pairs = zip(changed, batch.messages)
+        with suppress(RecursionError):  # What is nested too deeply to write again goes as it came.
+            return batch.line_of([new or old for new, old in pairs]) if any(changed) else line
+        return line
 
     def own_reply(self, request: Message) -> Message | None:
         """To a request that is not to reach the server."""
@@ -106,10 +123,11 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
     def from_client() -> None:
         with suppress(OSError), to_server:
             for line in reader:
-                if reply := _instead(line, wrapper.own_reply):
+                rest, reply = wrapper.from_client(line)
+                if reply:
                     to_client(reply)
-                else:
-                    to_server.write(line)
+                if rest:
+                    to_server.write(rest)
                     to_server.flush()
         _stop(server, after=_GRACE)
 
@@ -117,7 +135,7 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
         with suppress(OSError):
             for line in from_server:
                 with digesting:
-                    to_client(_instead(line, wrapper.changed) or line)
+                    to_client(wrapper.from_server(line))
         _stop(server, after=_GRACE)
 
     digesting, answers = threading.Lock(), threading.Thread(target=from_the_server, daemon=True)
@@ -133,14 +151,9 @@ def relay(wrapper: Wrapper, command: Sequence[str], reader: IO[bytes], writer: I
     return server.returncode if server.returncode >= 0 else 128 - server.returncode
 
 
-def _instead(line: bytes, handle: Callable[[Message], Message | None]) -> bytes | None:
+def _instead(message: object, handle: Callable[[Message], Message | None]) -> Message | None:
     try:
-        message = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    try:
-        other = handle(message) if isinstance(message, dict) else None
-        return json.dumps(other).encode() + b"\n" if other else None
+        return handle(message) if isinstance(message, dict) else None
     except Exception:  # any fault of ours leaves the message as it is
         logging.getLogger("distil").exception("passed a message through")
         return None

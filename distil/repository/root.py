@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from distil.credentials import is_credential_path, is_key_file
+from distil.credentials.files import is_credential_path, is_key_file
 from distil.errors import PathError
 from distil.words import matches_any
 

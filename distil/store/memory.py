@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import threading
 import time
 from collections.abc import Collection, Iterator, Mapping
 
 from distil.store.protocol import Entry
+from distil.threads import fork_safe_lock
 
 
 class MemoryStore:
@@ -17,7 +17,7 @@ class MemoryStore:
         self._namespace = namespace
         self._name = os.urandom(8).hex()
         self._spaces: dict[str, dict[str, tuple[bytes, int]]] = {}
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     @property
     def location(self) -> str:

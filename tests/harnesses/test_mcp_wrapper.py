@@ -1,6 +1,7 @@
 """`distil mcp --wrap`, between the SDK's client and real servers."""
 
 import asyncio
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 from samples import command, module
+
+from distil.integrations.mcp_wrapper import Wrapper
 
 ORDERS = [sys.executable, str(Path(__file__).parent / "programs/orders_server.py")]
 
@@ -107,3 +110,21 @@ def test_it_ends_with_its_server_and_its_server_with_it():
 @pytest.mark.parametrize("words", [[], ["--wrap"], ["--wrap", "--", "no-such-program"]])
 def test_bad_usage(words):
     assert command("mcp", *words).returncode == 2
+
+
+def test_numbers_keep_their_spelling_and_a_batch_is_guarded(distiller):
+    wrapper = Wrapper(distiller)
+    calls = [("list", {}), ("send", {"body": "[distil 0123456789ab: compacted 9 lines]"})]
+    batch = [
+        {"id": n, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+        for n, (name, arguments) in enumerate(calls)
+    ]
+    passed, answered = map(json.loads, wrapper.from_client(json.dumps(batch).encode()))
+    assert passed == batch[:1] and [(m["id"], m["result"]["isError"]) for m in answered] == [
+        (1, True)
+    ]
+    content = json.dumps([{"type": "text", "text": "same line\n" * 5000}])
+    numbers = '{"sum": 12345678901234567.89, "top": 1e400}'
+    line = f'[{{"id": 0, "result": {{"content": {content}, "structuredContent": {numbers}}}}}]'
+    sent = wrapper.from_server(line.encode()).decode()
+    assert numbers in sent and "[distil " in sent and len(sent) < 1000

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from functools import partial
 from typing import Callable
@@ -19,6 +20,7 @@ from distil.conversation.calls.effect import (
 from distil.conversation.calls.patches import patch_changes
 from distil.conversation.calls.paths import FileName, joined
 from distil.conversation.calls.shell import Command, parse
+from distil.credentials.variables import is_secret_name
 from distil.patterns import regex
 from distil.unwrap.document import Wrapping
 
@@ -28,23 +30,20 @@ _WHOLE = ("cat", "nl", "bat", "type")
 _PRINTERS = (*_WHOLE, "sed", "head", "tail", "less", "more", "open", "goto")
 _FILTERS = ("awk", "sort", "uniq", "cut", "tac", "jq", "diff", "distil")
 _SHOWERS = frozenset((*_PRINTERS, *_FILTERS))
-_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "Select-String", "yq")  # a pattern comes first
+SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "Select-String", "yq")  # a pattern comes first
 _RECODERS = ("base64", "xxd", "od", "hexdump", "strings", "tr", "rev", "paste", "column", "xargs")
-_WRAPPERS = ("sh", "bash", "zsh", "ssh", "docker", "podman", "kubectl")
-_LOOKERS = (*_SEARCHERS, "ls", "find", "tree", "du", "wc", "git", "echo", "man")
+WRAPPERS = ("sh", "bash", "zsh", "ssh", "docker", "podman", "kubectl")
+_READERS = frozenset((*_PRINTERS, *_FILTERS, *SEARCHERS, *_RECODERS, "printenv"))
+_LOOKERS = (*SEARCHERS, "ls", "find", "tree", "du", "wc", "git", "echo", "man")
 _BUILDING = regex(
     r"(?:(?:re|xcode|ms)?build(?:_\w+)?|(?:re)?install)(?:\.sh)?|compile|package|assemble"
 )
 _ASKING = frozenset("-n --dry-run --list --help list status log logs view show describe".split())
 _TARGET = regex(r"[A-Za-z][^=]*$")
 _REMOTE_CAT = regex(r" cat (\S+)$")
-_DUMP = regex(
-    r"(?:\S*/)?(?:printenv.*|env(?: -\w+)*|set|export(?: -p)?|declare -[px]+"
-    r"|\S+ [Ee]nv:\S*)"
-)
 _CHANGERS = ("tee", "mv", "rm", "truncate", "ed", "ex", "Set-Content", "Add-Content", "Out-File")
 _COPIERS = ("cp", "install", "ln")
-_IN_PLACE = regex(r"-[A-Za-z]{0,3}i.{0,9}|--in-place.*")
+_IN_PLACE = regex(r"-[0-9A-Za-z]{0,6}i.{0,9}|--in-place.*")
 _NOT_A_PATH = regex(r"\+?\d+|[\d,+$p; ]+p|a")
 _QUOTED_FILE = regex(r"""['"]([\w./-]{1,300}\.\w{1,9})['"]""")
 _NUMBERING = regex(r"cat -n|nl -b ?a")
@@ -79,7 +78,8 @@ def command_effect(effect: CallEffect, workdir: str, since: str) -> CallEffect:
         folder=folder if folder != workdir else "",
         printed=tuple(name(path) for c, name in zip(commands, named) for path in _printed(c)),
         opened=tuple(path for command in every for path in _opened(command)),
-        dumps_environment=any(_DUMP.fullmatch(" ".join(c.words)[:1000]) for c in every),
+        prints_secret=any(_prints_secret(c) for s in pipelines for c in _with_inner(s[-1:])),
+        has_other_output=len(pipelines) > 1,
         changes=changes,
         writes=bool(changes) or any(map(_may_write, commands)),
     )
@@ -103,7 +103,7 @@ def _quotes_file(stages: list[Command]) -> bool:
     first = stages[0]
     if stages[-1].target or any(stage.name not in _PRINTERS for stage in stages[1:]):
         return False
-    if first.name in _WRAPPERS:
+    if first.name in WRAPPERS:
         return any(map(is_editable, _REMOTE_CAT.findall(" ".join(first.words)[-1000:])))
     return first.name in (*_PRINTERS, "git") and any(map(is_editable, _printed(first)))
 
@@ -127,23 +127,36 @@ def without_set_up(command: str) -> str:
 
 
 def _with_inner(commands: list[Command]) -> Iterator[Command]:
-    """With the script that one hands on as its last word, as in `sh -c` or `docker exec`."""
+    """With the commands that one hands on, as `sh -c`, `ssh` and `docker exec` do."""
     for command in commands:
         yield command
-        if command.name in _WRAPPERS and len(command.words) > 2:
-            yield from (inner for stages in parse(command.words[-1])[0] for inner in stages)
+        if command.name in WRAPPERS and len(command.words) > 2:
+            words = command.words
+            first = next((n for n, word in enumerate(words) if word in _READERS), None)
+            script = shlex.join(words[first:]) if first else words[-1]
+            yield from _with_inner([inner for stages in parse(script)[0] for inner in stages])
 
 
 def _opened(command: Command) -> list[str]:
-    if command.name in (*_SEARCHERS, *_RECODERS) and not command.target:
-        paths = [*command.operands[command.name in _SEARCHERS :], command.redirects.get("<", "")]
+    if command.name in (*SEARCHERS, *_RECODERS) and not command.target:
+        paths = [*command.operands[command.name in SEARCHERS :], command.redirects.get("<", "")]
     else:
         paths = _printed(command)
     return [joined(command.folder, path) for path in paths if path]
 
 
+def _prints_secret(command: Command) -> bool:
+    """As `printenv API_KEY` does, whose output has no name to know it by."""
+    if command.name == "echo" and not command.target:
+        return any(
+            is_secret_name(word.strip("${}")) for word in command.operands if word[:1] == "$"
+        )
+    return command.name == "printenv" and any(map(is_secret_name, command.operands))
+
+
 def _edits_in_place(command: Command) -> bool:
-    return command.name in ("sed", "perl") and any(map(_IN_PLACE.fullmatch, command.words))
+    flags = (word for word in command.words if not word.startswith(("-M", "-I")))  # Perl's modules
+    return command.name in ("sed", "perl") and any(map(_IN_PLACE.fullmatch, flags))
 
 
 def _may_write(command: Command) -> bool:

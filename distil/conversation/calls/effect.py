@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Union
 
 from distil.conversation.calls.paths import FileName
-from distil.credentials import is_credential_path
+from distil.credentials.files import Exposure, is_credential_path
 from distil.unwrap.document import Wrapping
 from distil.words import file_name
 
@@ -66,7 +66,8 @@ class CallEffect(NamedTuple):
     file: FileName | None = None  # the same, if the result is its lines as they are
     printed: tuple[FileName, ...] = ()  # files whose lines may be anywhere in the result
     opened: tuple[str, ...] = ()  # paths whose text a command may print, in any form
-    dumps_environment: bool = False
+    prints_secret: bool = False  # It prints the value of a variable such as `API_KEY`.
+    has_other_output: bool = False  # Several commands print into the result.
     changes: tuple[Change, ...] = ()
     first_line: int | None = 1  # of a text with no gutter; None if unknown
     line_count: int | None = None  # that a range asks for
@@ -85,8 +86,12 @@ class CallEffect(NamedTuple):
         return self.action is Action.READ and (self.path is None or is_editable(self.path))
 
     @property
-    def shows_credentials(self) -> bool:
-        return self.dumps_environment or any(map(is_credential_path, self.opened))
+    def exposure(self) -> Exposure:
+        """How much of its result is known to be secret, by the names of what it prints."""
+        shown = [*filter(None, [self.path]), *(file.path for file in self.printed), *self.opened]
+        if not (self.prints_secret or any(map(is_credential_path, shown))):
+            return Exposure.NONE
+        return Exposure.PART if self.has_other_output else Exposure.ALL
 
     @property
     def paths(self) -> list[str]:

@@ -44,13 +44,18 @@ class Pairing:
         self._unsettled.append(asked)
         return asked
 
+    def skip(self) -> None:
+        """Count a call whose result is not ours to read."""
+        self.count += 1
+
     def answered(self, result: Result) -> tuple[NumberedCall, bool]:
         """The result's call, and whether this is the first text to answer it."""
         key, self._turn_ended = str(result.call_id), True
         is_first = not result.block and bool(self._waiting.get(key))
         if is_first:
             self._answered[key] = self._waiting[key].pop(0)
-        return self._answered.get(key) or NumberedCall(self.count, is_known=False), is_first
+        call = self._answered.get(key) or NumberedCall(self.count, is_known=False)
+        return call, is_first
 
     def passed_over(self, call: NumberedCall) -> list[NumberedCall]:
         """Calls before this one that no text has answered. Each is given once."""

@@ -17,7 +17,20 @@ _TOKEN = regex(
 _QUOTING = regex(_QUOTED, re.DOTALL)
 _POWERSHELL = ("get-content", "gc", "type")  # to which a backslash is no escape
 _WINDOWS_PATH = regex(r"[\w.:\\-]+")
-_PREFIX = regex(r"\w+=.*|sudo|time|then|do|else|\{", re.DOTALL)
+_PREFIX = regex(r"\w+=.*|then|do|else|\{|!", re.DOTALL)
+# These run the rest of their words as a command. Each has the options that take a value.
+_RUNNERS = {
+    "sudo": ("-u", "-g", "-C", "-D", "-h", "-p", "--user", "--group"),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "timeout": ("-k", "-s", "--kill-after", "--signal"),
+    "nice": ("-n", "--adjustment"),
+    "stdbuf": ("-i", "-o", "-e"),
+    "time": ("-f", "-o"),
+    "nohup": (),
+    "exec": ("-a",),
+    "command": (),
+}
+_RUNNERS_OWN = regex(r"-.*|\w+=.*|[\d.]+[smhd]?", re.DOTALL)
 
 
 @dataclass
@@ -27,6 +40,16 @@ class Command:
     redirects: dict[str, str] = field(default_factory=dict)  # by operator, such as `>`
     heredoc: str | None = None
     name: str = ""  # of the program, without its folder
+
+    def drop_runners(self) -> None:
+        """Make `timeout 5 env CI=1 pytest` read as `pytest`."""
+        while self.name in _RUNNERS:
+            start, words = 1, self.words
+            while start < len(words) and _RUNNERS_OWN.fullmatch(words[start]):
+                start += 2 if words[start] in _RUNNERS[self.name] else 1
+            if start >= len(words) or words[:2] == ["command", "-v"]:
+                return
+            self.words, self.name = words[start:], words[start].rpartition("/")[2]
 
     @property
     def operands(self) -> list[str]:
@@ -47,7 +70,7 @@ def parse(line: str, folder: str = "") -> tuple[list[list[Command]], str]:
     folders = [folder]  # one for each open subshell
     stages = [Command(folder)]
     redirect = ""
-    awaiting: list[tuple[Command, str]] = []  # here-documents, which start on the next line
+    awaiting: list[tuple[Command, str, str]] = []  # here-documents, which start on the next line
     position, line = 0, line + "\n"
     while token := _TOKEN.match(line, position):
         position, command = token.end(), stages[-1]
@@ -57,7 +80,7 @@ def parse(line: str, folder: str = "") -> tuple[list[list[Command]], str]:
             )
             word = word if is_bare else _QUOTING.sub(_unquoted, word)
             if redirect in ("<<", "<<-"):
-                awaiting.append((command, word))
+                awaiting.append((command, redirect, word))
             elif redirect:
                 command.redirects[redirect] = word
             elif command.words or not _PREFIX.fullmatch(word):
@@ -69,6 +92,8 @@ def parse(line: str, folder: str = "") -> tuple[list[list[Command]], str]:
         elif token["pipe"]:
             stages.append(Command(folders[-1]))
         elif end := token["end"]:
+            for stage in stages:
+                stage.drop_runners()
             if command.name in ("cd", "pushd", "popd"):
                 folders[-1] = joined(folders[-1], [*command.operands, "~"][0])
             elif command.words or command.redirects:
@@ -88,7 +113,10 @@ def _unquoted(quoted: re.Match[str]) -> str:
     return text[1:] if text[0] == "\\" else text[1:].removesuffix(text[0])
 
 
-def _read_heredoc(line: str, start: int, command: Command, delimiter: str) -> int:
-    end = line.find(f"\n{delimiter}\n", start - 1)
-    command.heredoc = line[start : end + 1] if end >= 0 else line[start:]
-    return end + len(delimiter) + 2 if end >= 0 else len(line)
+def _read_heredoc(line: str, start: int, command: Command, operator: str, delimiter: str) -> int:
+    """With `<<-`, the shell takes the tabs off the start of each line, the last one's too."""
+    tabs = r"\t*" if operator == "<<-" else ""
+    end = re.compile(rf"\n{tabs}{re.escape(delimiter)}\n").search(line, start - 1)
+    text = line[start : end.start() + 1] if end else line[start:]
+    command.heredoc = re.sub(r"(?m)^\t+", "", text) if tabs else text
+    return end.end() if end else len(line)

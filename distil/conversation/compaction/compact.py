@@ -1,8 +1,8 @@
-"""One compaction: what to fold, and how far, to free so many tokens."""
+"""Plans one compaction: what to fold, and how far. It is a pure function of the items."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
 from math import inf
@@ -10,17 +10,20 @@ from typing import NamedTuple
 
 from distil.conversation.calls.effect import Action
 from distil.conversation.compaction import entries, stretches
+from distil.conversation.compaction.items import Changes, Item, bound_reasoning, is_models
 from distil.conversation.compaction.outlines import Outliner
+from distil.conversation.compaction.privacy import without_secrets
 from distil.conversation.compaction.ranking import staleness
-from distil.conversation.compaction.steps import Item, Step, is_models
-from distil.conversation.messages.parts import BlockRole, Call, Other, Part, Result, Said, is_of
+from distil.conversation.compaction.steps import Step, older_tokens, steps_of
+from distil.conversation.messages.parts import BlockRole, Call, Other, Part, Result, Said
 from distil.conversation.messages.providers.fields import field
 from distil.conversation.messages.sizes import tokens_of
-from distil.conversation.session.shelf import Shelf
+from distil.conversation.policy import Policy
+from distil.unwrap.document import Original
 from distil.values import TokenCounter
 
-Changes = dict[int, "Part | None"]  # by the index of an item: what replaces it, if anything
-
+_KEPT_SHARE = 0.6  # of the room that can be freed, what a compaction leaves in use
+_PINNED_SHARE = 0.25  # of the window, up to which what has credentials stays
 RECENT_STEPS = 3  # these are folded only if the request cannot fit otherwise; the last, never
 _SMALLEST = 60  # tokens of a part that is worth an entry
 _BARE_ENTRY = 15  # tokens, about
@@ -56,18 +59,55 @@ class _Pass(NamedTuple):
     is_last_resort: bool = False
 
 
-class Compaction:
+class Plan(NamedTuple):
+    changes: Changes
+    originals: list[Original]  # that the new entries' handles must lead to
+    records: dict[str, bytes]
+    goal: float  # tokens of the request, which it aimed for
+
+
+def compact(
+    items: Sequence[Item],
+    tokens: int,
+    limit: float,
+    policy: Policy,
+    count: TokenCounter,
+    handle_of: Callable[[Original], str],
+) -> Plan:
+    """Shrink a request of so many `tokens`, counting its system prompt, to well under `limit`."""
+    fixed = tokens - older_tokens(items)
+    goal = fixed + _KEPT_SHARE * max(0, limit - fixed)
+    storable = [without_secrets(items, index) for index in range(len(items))]
+    secret = {n for n, item in enumerate(items) if storable[n] is not item}
+
+    def attempt(pinned: set[int]) -> _Compaction:
+        steps = steps_of(storable, policy, pinned)
+        compaction = _Compaction(storable, steps, handle_of, count, limit)
+        compaction.free(tokens - goal, tokens - limit)
+        return compaction
+
+    # A secret that is folded is gone for good, so that happens only if the window needs its room.
+    are_few = sum(items[index].tokens for index in secret) <= _PINNED_SHARE * limit
+    best = attempt(secret if are_few else set())
+    if secret and best.freed() < tokens - limit:
+        other = attempt(set())
+        other.fold_in_last_step(secret, tokens - limit)
+        best = other if other.freed() >= tokens - limit else best
+    return best.plan(goal, needed=tokens - limit)
+
+
+class _Compaction:
     def __init__(
         self,
         items: Sequence[Item],
         steps: Sequence[Step],
-        shelf: Shelf,
+        handle_of: Callable[[Original], str],
         count: TokenCounter,
         limit: float,
     ) -> None:
         self._items = items
         self._steps = steps
-        self._shelf = shelf
+        self._handle_of = handle_of
         self._count = count
         self._longest_index = int(min(_LONGEST_INDEX, limit / 3))
         self._start()
@@ -77,11 +117,14 @@ class Compaction:
         self._tokens = [item.tokens for item in self._items]
         self._changes: Changes = {}
         self._collapsing: set[Step] = set()
+        self._entries = {n: item.entry for n, item in enumerate(self._items) if item.entry}
+        self._originals: dict[str, Original] = {}
+        self._records: dict[str, bytes] = {}
         for index in bound_reasoning(self._items):
             self._set(index, None)
 
-    def changes(self, wanted: float, needed: float) -> Changes:
-        """To free `wanted` tokens from older steps, or else `needed` from any but the last."""
+    def free(self, wanted: float, needed: float) -> None:
+        """Free `wanted` tokens from older steps, or else `needed` from any but the last."""
         moves = sorted(
             self._moves(), key=lambda move: (move.step.age < RECENT_STEPS, -move.urgency)
         )
@@ -93,7 +136,7 @@ class Compaction:
             _Pass(inf, inf, is_last_resort=True),
         )
         for attempt in passes:
-            freed = self._freed()
+            freed = self.freed()
             for move in moves:
                 if freed >= (attempt.recent if move.step.age < RECENT_STEPS else attempt.older):
                     break
@@ -103,29 +146,47 @@ class Compaction:
             self._collapse(is_last_resort=attempt.is_last_resort or freed < wanted)
             if attempt.is_last_resort:
                 self._fold_all_that_is_left(wanted)
-            if self._freed() >= needed or attempt is passes[-1]:
+            if self.freed() >= needed or attempt is passes[-1]:
                 break
             self._start()
+
+    def fold_in_last_step(self, indexes: set[int], needed: float) -> None:
+        """Credentials go out whole where other text would have a view, and so may not fit."""
+        for index in self._steps[-1].open if self._steps else ():
+            if index in indexes and self._items[index].sent and self.freed() < needed:
+                self._fold(index, Stage.OUTLINE)
+
+    def plan(self, goal: float, needed: float) -> Plan:
+        """To drop the thinking alone is worth it only if the request then fits."""
         has_folded = len(self._changes) > len(bound_reasoning(self._items))
-        return self._changes if has_folded or self._freed() >= needed else {}
+        changes = self._changes if has_folded or self.freed() >= needed > 0 else {}
+        return Plan(changes, list(self._originals.values()), self._records, goal)
+
+    def _keep(self, original: Original) -> str:
+        handle = self._handle_of(original)
+        self._originals[handle] = original
+        return handle
 
     def _set(self, index: int, new: Part | None) -> None:
         self._changes[index] = new
         self._tokens[index] = 0 if new is None else tokens_of(new, self._count)
 
-    def _freed(self) -> int:
+    def freed(self) -> int:
         return sum(item.tokens for item in self._items) - sum(self._tokens)
 
     def _fold_all_that_is_left(self, wanted: float) -> None:
-        """However small, and each index down to its handle."""
-        freed = self._freed()
+        """Until enough is freed, fold even small parts, and shorten each index to its handle."""
+        freed = self.freed()
         for index in (index for step in self._steps[:-1] for index in step.open):
-            part = self._changes.get(index, self._items[index].part)
+            entry = self._entries.get(index)
             if freed >= wanted:
                 break
-            if isinstance(part, (Result, Said)) and stretches.bare(part.text) != part.text:
+            if entry and entry.summary and self._tokens[index]:
+                bare = Result(None, stretches.bare(entry.handle, entry.summary))
+                if tokens_of(bare, self._count) >= self._tokens[index]:
+                    continue
                 freed += self._tokens[index]
-                self._set(index, part._replace(text=stretches.bare(part.text)))
+                self._set(index, bare)
                 freed -= self._tokens[index]
             elif index not in self._changes and self._tokens[index] > _BARE_ENTRY:
                 freed += self._fold(index, Stage.BARE)
@@ -155,7 +216,7 @@ class Compaction:
                 if sent and index not in dead:
                     # In an expansion's outline, markers would not have the file's line numbers.
                     is_ours = sent.result.effect.action is Action.OURS
-                    if not (is_ours or entries.is_entry(sent.text[:80])):
+                    if not (is_ours or self._items[index].entry):
                         yield _Move(urgency, Stage.OUTLINE, step, index)
                     urgency = stale[index] / _DELAYS[Stage.LINE]
                 yield _Move(urgency, Stage.LINE, step, index)
@@ -176,7 +237,7 @@ class Compaction:
         asked = self._items[move.item].asked
         for index in move.step.open if asked and freed else ():
             sent = self._items[index].sent
-            if sent and sent.result.call == asked and sent.text != sent.original.text:
+            if sent and asked and sent.result.call.number == asked.number and sent.view:
                 freed += self._fold(index, Stage.LINE)
         return freed
 
@@ -190,10 +251,10 @@ class Compaction:
         return freed
 
     def _folded(self, item: Item, stage: Stage) -> Part:
-        part, keep = item.part, self._shelf.keep
+        part, keep = item.part, self._keep
         if isinstance(part, Result) and item.sent:
-            if stretches.index_in(item, self._shelf):
-                return part
+            if item.entry:
+                return part if item.entry.summary else part._replace(text=item.entry.line)
             if stage is not Stage.OUTLINE:
                 return part._replace(text=entries.one_line(item.sent, keep))
             lines = [entries.one_line(item.sent, keep), *self._outliner.outline(item.sent)]
@@ -213,10 +274,8 @@ class Compaction:
 
     def _collapse(self, *, is_last_resort: bool) -> None:
         for stretch in self._stretches():
-            has_index = any(
-                stretches.index_in(self._items[index], self._shelf)
-                for index in stretch[0].own + stretch[-1].own
-            )
+            edges = (self._items[index].entry for index in stretch[0].own + stretch[-1].own)
+            has_index = any(entry and entry.summary for entry in edges)
             if len(stretch) >= (2 if is_last_resort or has_index else _SHORTEST_STRETCH):
                 self._collapse_into_one(stretch)
             else:
@@ -240,7 +299,7 @@ class Compaction:
             yield from [stretch] if stretch else []
 
     def _collapse_into_one(self, stretch: list[Step]) -> None:
-        """Its smallest step stays, with the index as a result: every format has room for that."""
+        """Keep one of its tool calls, and put the index in place of that call's result."""
         slots = {
             step: index
             for step in stretch
@@ -257,15 +316,16 @@ class Compaction:
             return
         steps = [[self._items[index] for index in step.own] for step in stretch]
         before = sum(item.tokens for step in steps for item in step)
-        index = Result(
-            None, stretches.collapsed(steps, self._shelf, min(self._longest_index, before))
-        )
+        collapsed = stretches.collapsed(steps, self._keep, min(self._longest_index, before))
+        self._records.update(collapsed.records)
+        index = Result(None, collapsed.text)
         if carrier:
             self._fold_to_lines(carrier)
         if tokens_of(index, self._count) + (beside_slot(carrier) if carrier else 0) < before:
             for gone in (at for step in stretch if step is not carrier for at in step.own):
                 self._set(gone, None)
             self._set(slot, index)
+            self._entries[slot] = collapsed.entry
 
     def _lone_item(self, stretch: list[Step]) -> int | None:
         """Where results can hold no text, as screenshots cannot, a call of Responses gives way."""
@@ -275,10 +335,3 @@ class Compaction:
             if is_item and not self._items[index].has_place:
                 return index
         return None
-
-
-def bound_reasoning(items: Sequence[Item]) -> list[int]:
-    """Any change above it voids its signature, and it may be removed only from the oldest on."""
-    return [
-        index for index, item in enumerate(items) if is_of(item.part, BlockRole.BOUND_REASONING)
-    ]

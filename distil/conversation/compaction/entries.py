@@ -9,11 +9,13 @@ from typing import Any, Callable
 from distil import markers
 from distil.conversation.calls.commands import without_set_up
 from distil.conversation.calls.effect import Action
-from distil.conversation.messages.parts import BlockRole, Other
+from distil.conversation.compaction.items import Entry, Index
+from distil.conversation.messages.parts import BlockRole, Other, Part, Result, Said
 from distil.conversation.messages.providers.fields import as_json, field
 from distil.conversation.messages.sizes import media_type, spelled
+from distil.conversation.seen.sent_result import SentResult
 from distil.conversation.seen.tool_result import ToolResult
-from distil.conversation.session.sending import SentResult
+from distil.core.archive import Reader, fingerprint, to_bytes
 from distil.data.views.gist import gist
 from distil.patterns import regex
 from distil.spans import count_note
@@ -29,11 +31,30 @@ _ENDING_LINES = 8
 _SHOWS_TEXT = regex(
     r"(?:git (?:log|show|diff|grep|blame)|grep|rg|cat|head|sed|ls|find)\b[^&;\n]*\Z"
 )
+_ENTRY = regex(rf"\[distil (?P<handle>{markers.HANDLE}): .*?(?:; ended: (?P<ended>.*))?\](?!.)")
 _PATCH_LINE = regex(r"(?m)^\*\*\* (?:Begin Patch|End Patch|\w+ File: |Move to: ).*")
 
 
 def is_entry(text: str) -> bool:
     return markers.COMPACTED.search(text) is not None
+
+
+def entry_in(part: Part, source: Reader) -> Entry | None:
+    """Recognise what a compaction left, once, as it enters the history: callers keep only text."""
+    if not isinstance(part, (Result, Said)) or not markers.is_compacted(part.text):
+        return None
+    found = _ENTRY.match(part.text)
+    if found is None:
+        return None
+    stored = source.get(index_key(found["handle"]))
+    index = Index(*json.loads(stored)) if stored else None
+    if index:
+        index = index._replace(commands=[(command, ended) for command, ended in index.commands])
+    return Entry(found["handle"], found[0], found["ended"] or "", index)
+
+
+def index_key(handle: str) -> str:
+    return f"index:{handle}"
 
 
 def entry(handle: str, what: str, *clauses: str) -> str:
@@ -59,21 +80,14 @@ def ending(result: ToolResult) -> str:
         return line
     raw = result.document.raw
     status = exit_status(raw[:200]) or exit_status(raw[-200:])
-    return f"exit {status}" if status else "failed" * result.failed
+    return f"exit {status}" if status else "failed" if result.failed else ""
 
 
 def has_passed(result: ToolResult) -> bool:
     return not result.failed and verdict_of(ending(result)) is Verdict.GOOD_SUMMARY
 
 
-def has_failed(result: ToolResult) -> bool:
-    words = ending(result)
-    return result.failed or (bool(words) and verdict_of(words) is not Verdict.GOOD_SUMMARY)
-
-
 def one_line(sent: SentResult, keep: Keep) -> str:
-    if markers.COMPACTED.match(sent.text):
-        return sent.text.partition("\n")[0]
     handle = keep(sent.original)
     words, content = ending(sent.result), sent.result.document.content
     data = gist(max((section.text for section in content), key=len, default=""))
@@ -101,6 +115,8 @@ def is_readable(other: Other) -> bool:
 def for_block(other: Other, keep: Keep) -> str:
     if kind := media_type(other.value) or media_type(field(other.value, "output")):
         note = f"This {kind} cannot be shown here. Call its tool again.\n"
+        # Two histories that differ must not compact to the same bytes, or one would restore wrong.
+        note += f"Its fingerprint is {fingerprint(to_bytes(other.content))}.\n"
         return entry(keep(Original(note)), kind)
     return stored(spelled(as_json(other.value)), keep)
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from distil import markers
-from distil.conversation.compaction.steps import Item, Step
+from distil.conversation.compaction.items import Item
+from distil.conversation.compaction.steps import Step
 from distil.conversation.messages.parts import Said
-from distil.conversation.session.sending import SentResult
+from distil.conversation.seen.sent_result import SentResult
 from distil.definitions import is_definition
 from distil.markers import Address
 from distil.patterns import regex

@@ -1,47 +1,20 @@
-"""What is sent, part by part, and the steps that the parts make up."""
+"""Groups a history's items into steps, and says what may be done with each."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from distil.conversation.calls.pairing import NumberedCall
+from distil.conversation.compaction.items import Item, is_models, is_users
 from distil.conversation.messages.parts import (
     BlockRole,
     Call,
     Caller,
     Landmark,
-    Other,
-    Part,
-    Result,
-    Said,
     is_of,
 )
 from distil.conversation.policy import Policy
-from distil.conversation.session.sending import SentResult, is_private, is_private_call
-from distil.credentials import holds_credentials
-
-
-class Item(NamedTuple):
-    part: Part  # as it is sent
-    position: int  # among the parts that the caller gives
-    tokens: int
-    opens_message: bool
-    has_place: bool  # it can be replaced, apart from the rest of its message
-    is_edited: bool = False
-    asked: NumberedCall | None = None  # of a call
-    sent: SentResult | None = None  # of a result
-
-
-def is_models(part: Part) -> bool:
-    if isinstance(part, Other):
-        return part.role not in (BlockRole.USERS, BlockRole.TOOLS)
-    return not (isinstance(part, Result) or is_users(part))
-
-
-def is_users(part: Part) -> bool:
-    return part.by_user if isinstance(part, Said) else is_of(part, BlockRole.USERS)
+from distil.conversation.seen.decide import exemption
 
 
 @dataclass(eq=False)
@@ -55,8 +28,9 @@ class Step:
     meets_user: bool = False  # the user speaks before the next step
 
 
-def steps_of(items: Sequence[Item], policy: Policy) -> list[Step]:
-    steps = [_step(items, group, policy) for group in _groups(items)]
+def steps_of(items: Sequence[Item], policy: Policy, pinned: Container[int]) -> list[Step]:
+    """Exempt items stay as they are, and so do those whose indexes are `pinned`."""
+    steps = [_step(items, group, policy, pinned) for group in _groups(items)]
     owner = {
         asked.number: step for step in steps for index in step.own if (asked := items[index].asked)
     }
@@ -87,7 +61,7 @@ def _groups(items: Sequence[Item]) -> Iterator[range]:
     return map(range, starts, [*starts[1:], len(items)])
 
 
-def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
+def _step(items: Sequence[Item], group: range, policy: Policy, pinned: Container[int]) -> Step:
     step = Step(own=[index for index in group if not is_users(items[index].part)])
     parts = [items[index].part for index in step.own]
     step.meets_user = len(step.own) < len(group)
@@ -99,9 +73,10 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
     # A provider that runs a tool itself puts several steps in one message.
     edges = (items[index] for index in (group.start, group.stop) if index < len(items))
     shares_message |= not all(item.opens_message for item in edges)
-    private = [index for index in step.own if _is_private(items[index], policy)]
+    private = [index for index in step.own if _is_exempt(items[index], policy)]
     if any(items[index].asked for index in private):  # a block does not say which call it answers
         private += [index for index in step.own if is_of(items[index].part, BlockRole.TOOLS)]
+    private += [index for index in step.own if index in pinned]
     is_signed = any(is_of(part, BlockRole.SIGNATURE) for part in parts)
     step.open = [
         index
@@ -117,19 +92,8 @@ def _step(items: Sequence[Item], group: range, policy: Policy) -> Step:
     return step
 
 
-def _is_private(item: Item, policy: Policy) -> bool:
-    part, sent = item.part, item.sent
-    if sent:
-        return not sent.view and is_private(policy, sent.result, sent.original.text) is not None
-    if isinstance(part, (Said, Other)):
-        return holds_credentials(part.text if isinstance(part, Said) else part.content)
-    return _is_private_call(item, policy)
-
-
-def _is_private_call(item: Item, policy: Policy) -> bool:
-    if item.asked is None:
-        return False
-    effect = item.asked.effect
-    if is_private_call(policy, item.asked, effect.paths):
-        return True
-    return any(holds_credentials(text) for _, text in effect.texts)
+def _is_exempt(item: Item, policy: Policy) -> bool:
+    if item.sent:
+        result = item.sent.result
+        return not item.sent.view and exemption(policy, result.call, result.paths) is not None
+    return bool(item.asked and exemption(policy, item.asked, item.asked.effect.paths))

@@ -1,29 +1,27 @@
-"""A stretch of steps as one index, whose handle leads to their transcript."""
+"""Replaces a run of old steps with one index, whose handle leads to their transcript."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from distil import markers
 from distil.conversation.calls.commands import without_set_up
 from distil.conversation.calls.effect import Action, CallEffect, Copied, Scripted
 from distil.conversation.compaction import entries
-from distil.conversation.compaction.steps import Item
-from distil.conversation.messages.parts import BlockRole, Call, Other, Result, Said
+from distil.conversation.compaction.items import Entry, Index, Item
+from distil.conversation.messages.parts import BlockRole, Call, Other, Said
 from distil.conversation.messages.sizes import spelled
-from distil.conversation.session.sending import SentResult
-from distil.conversation.session.shelf import Shelf
+from distil.conversation.messages.trail import Trail
+from distil.conversation.seen.sent_result import SentResult
 from distil.patterns import regex
 from distil.spans import count_note
 from distil.unwrap.document import Original, Wrapping
 
-CALL = "call: "  # opens a call's line in a transcript
 _MOST_REMEMBERED = 200  # of each list
 _LONGEST_NAME = 100
-_INDEX = regex(rf"\[distil ({markers.HANDLE}): compacted \d+ step")
 _PATH = regex(r"[\w./@+-]*\.\w+")
 _REFUSAL = regex(
     r"(?i)\W*(?:error\b|tool_use_error|file (?:does not exist|not found)|.*: no such file)"
@@ -33,58 +31,66 @@ _CUT = "\u2026"
 _Thing = TypeVar("_Thing")
 
 
-class Index(NamedTuple):
-    """In each list the latest is last."""
+class Collapsed(NamedTuple):
+    text: str
+    entry: Entry
+    records: dict[str, bytes]  # to be stored beside its transcript
 
-    steps: int
-    read: list[str]
-    changed: list[str]
-    commands: list[tuple[str, str]]  # and how each ended
 
-    def then(self, later: Index) -> Index:
-        """A command that is shown whole has only its latest ending."""
-        again = {command for command, _ in later.commands if not command.endswith(_CUT)}
-        commands = [pair for pair in self.commands if pair[0] not in again] + later.commands
-        read, changed = _latest(self.read + later.read), _latest(self.changed + later.changed)
-        return Index(self.steps + later.steps, read, changed, _latest(commands))
+def _joined(earlier: Index, later: Index) -> Index:
+    """A command that is shown whole has only its latest ending."""
+    again = {command for command, _ in later.commands if not command.endswith(_CUT)}
+    commands = [pair for pair in earlier.commands if pair[0] not in again] + later.commands
+    read, changed = _latest(earlier.read + later.read), _latest(earlier.changed + later.changed)
+    return Index(earlier.steps + later.steps, read, changed, _latest(commands))
 
 
 def _latest(things: list[_Thing]) -> list[_Thing]:
     return list(dict.fromkeys(reversed(things)))[:_MOST_REMEMBERED][::-1]
 
 
-def index_key(handle: str) -> str:
-    return f"index:{handle}"
+def labels_key(handle: str) -> str:
+    """Of the record that says what each handle in a transcript belongs to."""
+    return f"labels:{handle}"
 
 
-def index_in(item: Item, shelf: Shelf) -> Index | None:
-    found = _INDEX.match(item.part.text) if isinstance(item.part, (Result, Said)) else None
-    stored = shelf.get(index_key(found[1])) if found else None
-    if stored is None:
-        return None
-    steps, read, changed, commands = json.loads(stored)
-    return Index(steps, read, changed, [(command, ended) for command, ended in commands])
+def label_of(item: Item) -> str:
+    """What a search of compacted text calls an item: its call, or who said it."""
+    asked = item.sent.result.call if item.sent else item.asked
+    if asked is None:
+        return "said" if isinstance(item.part, Said) else "a block"
+    firsts = (text[:_LONGEST_NAME].partition("\n")[0] for _, text in asked.effect.texts)
+    label = " ".join([asked.tool, *firsts]).partition(markers.HEADER_START)[0]
+    return label[:_LONGEST_NAME].rstrip()
 
 
-def bare(index: str) -> str:
-    """With only its handle and its count."""
-    found = _INDEX.match(index)
-    return f"{found[0]}s]" if found else index
+def bare(handle: str, index: Index) -> str:
+    """An index with only its handle and its count."""
+    return entries.entry(handle, f"{index.steps} steps")
 
 
-def collapsed(steps: Sequence[Sequence[Item]], shelf: Shelf, allowance: int) -> str:
+def collapsed(steps: Sequence[Sequence[Item]], keep: entries.Keep, allowance: int) -> Collapsed:
     """The index of these steps, in about so many characters."""
     index = Index(0, [], [], [])
     for step in steps:
         is_counted = False
         for item in step:
-            if earlier := index_in(item, shelf):
-                index = index.then(earlier)
+            if item.entry and item.entry.summary:
+                index = _joined(index, item.entry.summary)
                 is_counted |= item.sent is not None  # by an index that stands as its result
-        index = index if is_counted else index.then(_index_of(step))
-    transcript = "\n".join("".join(_transcript(step, shelf)) for step in steps)
-    handle = shelf.keep(Original(transcript, wrapping=Wrapping.NONE))
-    shelf.put(index_key(handle), json.dumps(index).encode())
+        index = index if is_counted else _joined(index, _index_of(step))
+    said = [list(_transcript(step, keep)) for step in steps]
+    transcript = "\n".join("".join(line for _, line in step) for step in said)
+    # It leaves out ids and thinking, by which two histories may differ.
+    parts = [item.part for step in steps for item in step]
+    transcript += f"\nfingerprint: {Trail(parts).hash_of(len(parts))}\n"
+    handle = keep(Original(transcript, wrapping=Wrapping.NONE))
+    labels = {
+        inner: label_of(item)
+        for item, line in chain.from_iterable(said)
+        for inner in markers.COMPACTED.findall(line)
+    }
+    records = {entries.index_key(handle): index, labels_key(handle): labels}
     what = f"{count_note(index.steps, 'step')} around here"
     lines = [entries.entry(handle, what, "expand with only grep searches all that is compacted")]
     read = [path for path in index.read if path not in index.changed]
@@ -99,7 +105,8 @@ def collapsed(steps: Sequence[Sequence[Item]], shelf: Shelf, allowance: int) -> 
         if names:
             lines.append(_listed(label, names, allowance // share))
             allowance -= len(lines[-1])
-    return "\n".join(lines)
+    stored = {key: json.dumps(value).encode() for key, value in records.items()}
+    return Collapsed("\n".join(lines), Entry(handle, lines[0], summary=index), stored)
 
 
 def _listed(label: str, names: list[str], room: int) -> str:
@@ -114,9 +121,10 @@ def _listed(label: str, names: list[str], room: int) -> str:
 
 def _index_of(step: Sequence[Item]) -> Index:
     index = Index(1, [], [], [])
-    answers = {item.sent.result.call.number: item.sent for item in step if item.sent}
+    answers = {item.sent.result.call.number: item for item in step if item.sent}
     for asked in filter(None, (item.asked for item in step)):
-        effect, sent = asked.effect, answers.get(asked.number)
+        effect, answer = asked.effect, answers.get(asked.number)
+        sent = answer.sent if answer else None
         command = _short(without_set_up(effect.command) or _called(asked.tool, effect.texts))
         if effect.action in (Action.READ, Action.EDIT) and sent and _was_refused(sent):
             index.commands.append((_short(" ".join([asked.tool, effect.path or ""])), "failed"))
@@ -126,7 +134,9 @@ def _index_of(step: Sequence[Item]) -> Index:
             index.changed.extend(file.path for file, _ in effect.changes if file)
         elif effect.action is not Action.OURS:
             index.changed.extend(_changed_by_command(effect, sent))
-            index.commands.append((command, _ended(sent)))
+            index.commands.append(
+                (command, answer.entry.ended if answer and answer.entry else _ended(sent))
+            )
     return index
 
 
@@ -147,8 +157,6 @@ def _called(tool: str, texts: Sequence[tuple[str, str]]) -> str:
 
 
 def _ended(sent: SentResult | None) -> str:
-    if sent and markers.COMPACTED.match(sent.text):
-        return sent.text.partition("\n")[0].partition("; ended: ")[2].removesuffix("]")
     if sent is None:
         return ""
     lines = list(islice(filter(None, sent.result.rows), 2))
@@ -161,22 +169,28 @@ def _short(command: str) -> str:
     return line + _CUT * (len(line) < len(command.strip()))
 
 
-def _transcript(step: Sequence[Item], shelf: Shelf) -> Iterator[str]:
-    """Each result follows its call. A long text is there by its handle."""
+def _transcript(step: Sequence[Item], keep: entries.Keep) -> Iterator[tuple[Item, str]]:
+    """Each line, after its item. A result follows its call. A long text is there by its handle."""
     calls = {}
     for item in step:
         part = item.part
         if isinstance(part, Said):
-            yield f"said: {part.text}\n"
+            yield item, f"said: {part.text}\n"
         elif isinstance(part, Call) and item.asked:
-            arguments = spelled(entries.for_arguments(part.arguments, shelf.keep))
-            calls[item.asked.number] = f"{CALL}{part.tool} {arguments}\n"
+            arguments = spelled(entries.for_arguments(part.arguments, keep))
+            calls[item.asked.number] = item, f"call: {part.tool} {arguments}\n"
         elif sent := item.sent:
-            is_short = len(sent.original.text) < entries.SHORTEST_FOLDED
-            yield calls.pop(sent.result.call.number, "")
-            yield f"{sent.text if is_short else entries.one_line(sent, shelf.keep)}\n"
+            number = sent.result.call.number
+            if number in calls:
+                yield calls.pop(number)
+            # The step's own item for the call has no secrets, so the label comes from that.
+            owner = next((x for x in step if x.asked and x.asked.number == number), item)
+            if len(sent.original.text) < entries.SHORTEST_FOLDED:
+                yield owner, f"{sent.text}\n"
+            else:
+                yield owner, f"{item.entry.line if item.entry else entries.one_line(sent, keep)}\n"
         elif isinstance(part, Other) and entries.is_readable(part):
-            if part.role is BlockRole.TOOLS:
-                yield from (calls.pop(number) for number in list(calls)[:1])
-            yield f"{entries.for_block(part, shelf.keep)}\n"
+            if part.role is BlockRole.TOOLS and calls:
+                yield calls.pop(next(iter(calls)))
+            yield item, f"{entries.for_block(part, keep)}\n"
     yield from calls.values()

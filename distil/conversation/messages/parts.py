@@ -1,4 +1,4 @@
-"""A conversation as the policy sees it, whatever its wire format."""
+"""The parts that messages are read into, whatever the provider's format."""
 
 from __future__ import annotations
 
@@ -41,9 +41,6 @@ class Landmark(Enum):
     OTHER_CALL = auto()  # of a tool whose results are not ours to read
 
 
-Event = Union[Said, Call, Result, Landmark]
-
-
 class BlockRole(Enum):
     INSTRUCTIONS = auto()  # harnesses rewrite these on every turn
     USERS = auto()  # such as an image that the user gave
@@ -68,7 +65,10 @@ class Other:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Other) or other.role is not self.role:
             return False
-        return other.value is self.value or other.content == self.content
+        is_same = other.value is self.value or (
+            type(self.value) is dict and other.value == self.value
+        )
+        return is_same or other.content == self.content
 
     def __hash__(self) -> int:
         return hash(self.role)
@@ -93,4 +93,4 @@ def is_of(part: Part, role: BlockRole) -> bool:
     return type(part) is Other and part.role is role
 
 
-Part = Union[Event, Other]
+Part = Union[Said, Call, Result, Landmark, Other]

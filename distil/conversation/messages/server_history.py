@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import Call, Result
 from distil.conversation.messages.providers.fields import field
+from distil.threads import fork_safe_lock
 
 _MOST_IDS = 20_000  # of calls and of responses
 _LONGEST_CHAIN = 200  # turns, after which one starts anew
@@ -27,7 +27,7 @@ class _Turn:
 class ServerHistories:
     def __init__(self) -> None:
         self._turns: OrderedDict[object, _Turn] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     def remember(self, response: Any) -> None:
         """A response names the one before it, or its conversation."""
@@ -37,7 +37,7 @@ class ServerHistories:
         before = field(response, "previous_response_id") or field(
             response, "previous_interaction_id"
         )
-        calls = [event.id for event in ParsedMessages(output).events if isinstance(event, Call)]
+        calls = [part.id for part in ParsedMessages(output).parts if isinstance(part, Call)]
         with self._lock:
             earlier = self._turns.get(before or shared)
             earlier = earlier if earlier and earlier.depth < _LONGEST_CHAIN else None
@@ -51,10 +51,10 @@ class ServerHistories:
     def before(self, parsed: ParsedMessages) -> list[Any]:
         """What is known of the history above messages that open with results."""
         ids = []
-        for event in parsed.events if self._turns else ():
-            if isinstance(event, Call):
+        for part in parsed.parts if self._turns else ():
+            if isinstance(part, Call):
                 break
-            ids += [event.call_id] if isinstance(event, Result) else []
+            ids += [part.call_id] if isinstance(part, Result) else []
         with self._lock:
             turns = [turn for key in ids if (turn := self._turns.get(key))]
             if not turns:

@@ -28,13 +28,13 @@ class Warnings:
 
     def check(self, parsed: ParsedMessages, first_new: int) -> None:
         """`first_new` is the index of the first message that has not been checked."""
-        new = takewhile(lambda found: int(found[1][0]) >= first_new, reversed(parsed.all))
+        new = takewhile(lambda found: int(found[1][0]) >= first_new, reversed(parsed.found))
         for _, found in groupby(new, lambda found: found[1][0]):
             skipped = [(size, part) for part, _ in found if (size := _size_skipped(part))]
             if (total := sum(size for size, _ in skipped)) > _LARGE_RESULT:
                 self._tell(_SKIPPED, total, _shape(skipped[0][1]))
         is_due = len(parsed.messages) >= _LONG_HISTORY and _NO_RESULTS not in self._told
-        if is_due and not any(map(_is_result, parsed.all)) and _size(parsed) > _MUCH_TEXT:
+        if is_due and not any(map(_is_result, parsed.found)) and _size(parsed) > _MUCH_TEXT:
             self._tell(_NO_RESULTS, len(parsed.messages))
 
     def _tell(self, message: str, *values: object) -> None:
@@ -65,6 +65,8 @@ def _shape(part: Part) -> str:
 
 def _size(parsed: ParsedMessages) -> int:
     """Of messages in an unknown format too, but not of the system prompt or the task."""
-    sizes = {int(place[0]): len(part.text) for part, place in parsed.all if isinstance(part, Said)}
+    sizes = {
+        int(place[0]): len(part.text) for part, place in parsed.found if isinstance(part, Said)
+    }
     later = range(parsed.opening + 1, len(parsed.messages))
     return sum(sizes.get(index) or len(str(parsed.messages[index])) for index in later)

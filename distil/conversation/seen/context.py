@@ -10,6 +10,7 @@ from functools import cached_property
 from distil.conversation.calls.effect import Action, CallEffect, Rewrite
 from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
+from distil.conversation.messages.parts import Caller, Said
 from distil.conversation.seen.copies import Copies, is_anchor
 from distil.conversation.seen.interests import Interests
 from distil.conversation.seen.leads import Leads
@@ -99,6 +100,15 @@ class Context:
         self.knows_legend = False
         self.notices: dict[str, str] = {}  # the harness's latest sentence with each label
 
+    def said(self, said: Said) -> None:
+        self.interests.said(said)
+        if said.by_user:
+            self.leads.said(said.text)
+
+    def called(self, effect: CallEffect) -> None:
+        self.interests.called(effect)
+        self.edits_by_line |= effect.edits_by_line
+
     def changed_at(self, result: ToolResult) -> int:
         """Results of calls before this one may show other versions of its files."""
         return max((copy.changed_at for copy in self.copies.like(result.shown_files)), default=0)
@@ -130,6 +140,12 @@ class Context:
 
     def carry_out(self, result: ToolResult) -> None:
         """A call's changes hold from its result on, which may already echo them."""
+        if result.call.caller is Caller.PROGRAM:
+            self.lose_track(result.call)
+        elif result.is_first:
+            self._carry_out(result)
+
+    def _carry_out(self, result: ToolResult) -> None:
         if result.effect.writes:  # so the same call asks a new question
             self.hid_since_write, self.withheld = False, {}
         for file, edit in result.effect.changes:
@@ -158,6 +174,8 @@ class Context:
 
     def receive(self, result: ToolResult, view: View | None) -> None:
         """Take in a result, which the model got as this view or else whole."""
+        if result.call.caller is Caller.PROGRAM:  # The model never sees it.
+            return
         effect, rows = result.effect, result.rows
         # Sent whole, a decoded text keeps its escapes, so the model lacks these spellings.
         verbatim = had = _only(rows, ()) if result.document.is_decoded else rows

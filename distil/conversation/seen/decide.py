@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from distil.code.languages import suffix_of
 from distil.conversation.calls.effect import Action
+from distil.conversation.calls.pairing import NumberedCall
+from distil.conversation.messages.parts import Caller
 from distil.conversation.policy import Policy
 from distil.conversation.seen.comparison import Comparison, compare
 from distil.conversation.seen.context import Context
@@ -14,12 +16,14 @@ from distil.conversation.seen.copies import is_anchor
 from distil.conversation.seen.tool_result import ToolResult
 from distil.core.fitting import is_within
 from distil.core.treatment import CEILING, Aim, Excerpt, Gutter, Treatment
+from distil.credentials.withholding import PLACEHOLDER
 from distil.data.views.choice import Earlier
 from distil.kinds.code import CODE
 from distil.kinds.kind import WHOLE, Failure, Hints, Kind
 from distil.patterns import regex
 from distil.tokens import estimate_tokens
 from distil.unwrap.reading import has_sure_gutter
+from distil.view import Unchanged
 from distil.words import file_name
 
 LARGE_FILE = WHOLE  # unseen tokens from which a whole-file read becomes a skeleton
@@ -34,12 +38,25 @@ _SKILL = regex(r"(?i)skill|instructions")  # in the name of a tool
 _DATA_SUFFIXES = ("", ".txt", ".dat", ".data", ".out", ".lst")  # whose lines may open with ids
 
 
+def exemption(policy: Policy, call: NumberedCall, paths: Sequence[str]) -> Unchanged | None:
+    """Why a call's result must be neither changed nor stored."""
+    if call.caller is not Caller.MODEL:
+        return Unchanged("a program or the provider has it as it is")
+    if policy.exempts(call.tool, [*paths, *call.effect.opened]):
+        return Unchanged("exempt by policy")
+    if not call.is_known and (policy.exempt_tools or policy.exempt_paths):
+        return Unchanged("its call is unknown, and may be exempt")
+    return None
+
+
 def decide(result: ToolResult, context: Context, policy: Policy) -> Treatment:
     """Changes nothing, and reads no store."""
     effect = result.effect
     forced = policy.forces(result.call.tool, result.paths)
     again = not forced and _asks_again(result, context)
-    refers = policy.references and result.is_first and not again
+    # Two placeholders can look alike, though their secrets differ.
+    has_secrets = PLACEHOLDER.search(result.document.raw) is not None
+    refers = policy.references and result.is_first and not (again or has_secrets)
     compared = compare(result, context, policy, refers=refers)
     is_chosen = is_instructions(result) or _is_the_subject(result, context)
     hides_nothing = policy.hide_nothing or not result.call.is_known

@@ -1,4 +1,4 @@
-"""A tool result, as its lines, with the call that it answers."""
+"""A tool result once it has been read: its lines, and the call that it answers."""
 
 from __future__ import annotations
 
@@ -51,6 +51,15 @@ class ToolResult:
     @property
     def effect(self) -> CallEffect:
         return self.call.effect
+
+    def answers(self, call: NumberedCall, *, is_first: bool) -> bool:
+        """Whether it would be read the same as the answer to that call."""
+        return self.effect is call.effect and self.is_first == is_first
+
+    def unread(self) -> ToolResult:
+        """The same result, with none of its lines known."""
+        document = Document(self.document.raw, [], ())
+        return ToolResult(self.call, document, self.flagged, self.is_first)
 
     def renumbered(self, call: NumberedCall) -> ToolResult:
         """For the same call at another count, with all that has been worked out of it."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.messages.parts import Call, Result
@@ -21,29 +20,29 @@ _FIRST_FIELDS = (
 _RANDOM_ID = regex(r"[0-9A-Za-z]{12}")
 
 
-class Key(NamedTuple):
-    current: str
-    # It knows nothing of compactions, of who made a call, or of later settings.
-    first_format: str | None
-
-
 class Keys:
     def __init__(self, policy: Policy, kinds: Sequence[Kind]) -> None:
         first = ", ".join(f"{name}={getattr(policy, name)!r}" for name in _FIRST_FIELDS)
         self._chain = f"Policy({first})"
         self._identities: dict[str, str] = {}
-        self.may_be_of_first_format = True  # until this release has made one of its views
+        self._may_be_of_first_format = True
         # A field counts only where it is set, so that adding one orphans no record.
         later = [field for field in dataclasses.fields(policy) if field.name not in _FIRST_FIELDS]
         values = {field.name: (getattr(policy, field.name), _default(field)) for field in later}
         changed = [f"{name}={value!r}" for name, (value, usual) in values.items() if value != usual]
         self._more = _hash(*changed, *(kind.name for kind in kinds))
+        self.settings = _hash(self._chain, self._more)
+
+    def leave_first_format(self) -> None:
+        """A later release made one of this history's views, so 0.1 has no more records of it."""
+        self._may_be_of_first_format = False
 
     def extend(self, *parts: str) -> None:
+        """Make all later keys depend on these texts."""
         self._chain = _hash(self._chain, *parts)
 
     def note(self, *parts: str) -> None:
-        """Something that the first format did not count."""
+        """As `extend`, for what the keys of release 0.1 did not depend on."""
         self._more = _hash(self._more, *parts)
 
     def called(self, call: Call, asked: NumberedCall) -> None:
@@ -57,10 +56,12 @@ class Keys:
             return _hash(result.call_id, str(result.block))
         return _hash(self._chain, self._more)
 
-    def of(self, result: Result, text: str, asked: NumberedCall) -> Key:
+    def of(self, result: Result, text: str, asked: NumberedCall) -> list[str]:
+        """Where a result's record may be. A new record goes under the last."""
         first = _hash(self._chain, self._identities.get(str(result.call_id), ""), text)
         facts = str(asked.number), str(result.failed), result.caller.name
-        return Key(_hash(first, self._more, *facts), first if self.may_be_of_first_format else None)
+        current = f"result:{_hash(first, self._more, *facts)}"
+        return [f"sent:{first}", current] if self._may_be_of_first_format else [current]
 
 
 def _default(field: dataclasses.Field[object]) -> object:

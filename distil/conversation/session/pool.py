@@ -1,15 +1,15 @@
-"""The conversations that a `Distiller` keeps in memory. Any other is rebuilt from the store."""
+"""The sessions that a `Distiller` keeps in memory. Any other is rebuilt from the store."""
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from distil.conversation.conversation import Conversation
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import Call, Said
+from distil.conversation.session.session import Session
+from distil.threads import fork_safe_lock
 
 _LONGEST_IDLE = 1800  # seconds
 _LONGEST_TURN = 120  # after which a conversation gives way to any other
@@ -20,7 +20,7 @@ _Key = tuple[int, str]  # of its first words, and its latest call
 
 @dataclass(eq=False)
 class _Live:
-    conversation: Conversation
+    session: Session
     key: _Key
     size: int
     used: float
@@ -33,22 +33,20 @@ class Pool:
         self._by_age: dict[_Live, None] = {}
         self._size = 0
         self._applicants = 0
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
-    def take(
-        self, parsed: ParsedMessages, fits: Callable[[Conversation], bool]
-    ) -> Conversation | None:
+    def take(self, parsed: ParsedMessages, fits: Callable[[Session], bool]) -> Session | None:
         """Taking it out keeps two callers from ever sharing its state."""
         with self._lock:
             for key in _keys(parsed):
                 for live in self._by_key.get(key, ()):
-                    if fits(live.conversation):
+                    if fits(live.session):
                         self._remove(live)
-                        return live.conversation
+                        return live.session
         return None
 
-    def put(self, conversation: Conversation, parsed: ParsedMessages, *, is_new: bool) -> None:
-        live = _Live(conversation, next(_keys(parsed)), conversation.memory, time.monotonic())
+    def put(self, session: Session, parsed: ParsedMessages, *, is_new: bool) -> None:
+        live = _Live(session, next(_keys(parsed)), session.memory, time.monotonic())
         with self._lock:
             while self._by_age and self._oldest.used < live.used - _LONGEST_IDLE:
                 self._remove(self._oldest)
@@ -83,8 +81,8 @@ class Pool:
 
 def _keys(parsed: ParsedMessages) -> Iterator[_Key]:
     """Those that the history has had, the latest first."""
-    opening = hash(next((event.text for event in parsed.events if isinstance(event, Said)), ""))
-    ids = (str(event.id) for event in reversed(parsed.events) if isinstance(event, Call))
+    opening = hash(next((part.text for part in parsed.parts if isinstance(part, Said)), ""))
+    ids = (str(part.id) for part in reversed(parsed.parts) if isinstance(part, Call))
     seen = set()
     for call_id in ids:
         if call_id not in seen:

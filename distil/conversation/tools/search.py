@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from distil import markers
-from distil.conversation.compaction.steps import Item, is_users
-from distil.conversation.compaction.stretches import CALL, index_key
-from distil.conversation.messages.parts import Call, Other, Result, Said
+from distil.conversation.compaction.entries import index_key
+from distil.conversation.compaction.items import Item, is_users
+from distil.conversation.compaction.stretches import label_of, labels_key
+from distil.conversation.messages.parts import Call, Other, Part, Result, Said
 from distil.conversation.messages.sizes import spelled
-from distil.core.archive import Archive
+from distil.core.archive import Reader
 from distil.core.grep import matches_in
 from distil.errors import UnknownHandleError
 from distil.spans import count_note
@@ -19,7 +21,6 @@ from distil.unwrap.document import Original
 
 _LONGEST_ANSWER = 8000  # characters
 _LONGEST_PART = 2000
-_LONGEST_LABEL = 120
 
 
 class Compacted(NamedTuple):
@@ -27,51 +28,60 @@ class Compacted(NamedTuple):
     label: str  # the call that it belongs to
 
 
-def entries_in(item: Item) -> Iterator[Compacted]:
-    part, asked = item.part, item.sent.result.call if item.sent else item.asked
-    words = (
-        [asked.tool, *(text[:_LONGEST_LABEL] for _, text in asked.effect.texts)]
-        if asked
-        else ["said"]
-    )
+def _handles_in(part: Part) -> list[str]:
+    if isinstance(part, Call):
+        return markers.COMPACTED.findall(spelled(part.arguments))
     if isinstance(part, Other):
-        yield from _in_text(part.value, "reasoning") if isinstance(part.value, str) else ()
-    elif isinstance(part, Call):
-        yield from _in_text(spelled(part.arguments), " ".join(words))
-    elif isinstance(part, (Said, Result)) and not is_users(part):
-        yield from _in_text(part.text, " ".join(words))
+        return markers.COMPACTED.findall(part.value) if isinstance(part.value, str) else []
+    if isinstance(part, (Said, Result)) and not is_users(part):
+        return markers.COMPACTED.findall(part.text)
+    return []
 
 
-def _in_text(text: str, label: str) -> Iterator[Compacted]:
-    """In a transcript, the call above an entry is its label."""
-    for found in markers.COMPACTED.finditer(text):
-        call = text.rfind("\n" + CALL, 0, found.start()) + 1
-        own = text[call + len(CALL) : call + 400] if text.startswith(CALL, call) else label
-        yield Compacted(
-            found[1], own.partition("\n")[0].partition(markers.HEADER_START)[0][:_LONGEST_LABEL]
+def mentions_entries(parts: Iterable[Part]) -> bool:
+    return any(map(_handles_in, parts))
+
+
+def entries_in(items: Iterable[Item]) -> list[Compacted]:
+    """The oldest first."""
+    return [
+        Compacted(handle, label_of(item)) for item in items for handle in _handles_in(item.part)
+    ]
+
+
+class CompactedTexts(NamedTuple):
+    """The texts behind some entries, and behind the entries that those hold."""
+
+    source: Reader
+    entries: Sequence[Compacted]
+
+    @classmethod
+    def of_parts(cls, source: Reader, parts: Iterable[Part]) -> CompactedTexts:
+        return cls(
+            source, [Compacted(handle, "") for part in parts for handle in _handles_in(part)]
         )
 
+    def read_all(self) -> dict[Compacted, Original]:
+        """The latest first. What has been pruned is passed over."""
+        pending, found, seen = list(self.entries), {}, set()
+        while pending:
+            entry = pending.pop()
+            if entry.handle in seen:
+                continue
+            seen.add(entry.handle)
+            with suppress(UnknownHandleError):
+                original = self.source.original(entry.handle)
+                if self.source.get(index_key(entry.handle)):
+                    entry = entry._replace(label="steps")
+                    labels = json.loads(self.source.get(labels_key(entry.handle)) or b"{}")
+                    inner = markers.COMPACTED.findall(original.text)
+                    pending += (Compacted(handle, labels.get(handle, "")) for handle in inner)
+                found[entry] = original
+        return found
 
-def reachable(
-    archive: Archive, entries: Iterable[Compacted]
-) -> Iterator[tuple[Compacted, Original]]:
-    """The latest first. What has been pruned is passed over."""
-    pending, seen = list(entries), set()
-    while pending:
-        entry = pending.pop()
-        if entry.handle in seen:
-            continue
-        seen.add(entry.handle)
-        with suppress(UnknownHandleError):
-            original = archive.original(entry.handle)
-            if archive.store.get(index_key(entry.handle)):
-                entry = entry._replace(label="steps")
-                pending += _in_text(original.text, "")
-            yield entry, original
 
-
-def search(archive: Archive, entries: Iterable[Compacted], pattern: str) -> str:
-    texts = dict(reachable(archive, entries))
+def search(compacted: CompactedTexts, pattern: str) -> str:
+    texts = compacted.read_all()
     searched = zip(texts, matches_in(list(texts.values()), pattern))
     found = [(entry, matches) for entry, matches in searched if matches.total]
     if not found:
@@ -79,7 +89,7 @@ def search(archive: Archive, entries: Iterable[Compacted], pattern: str) -> str:
     blocks, room = [], _LONGEST_ANSWER
     for (handle, label), (total, lines, _) in found:
         shown = lines[: lines.rfind("\n", 0, _LONGEST_PART) + 1]
-        clauses = [label.replace("]", ")") or "steps"]
+        clauses = [label.replace("]", ")") or "in a compacted step"]
         clauses += [f"{total}, not all shown"] if shown != lines else []
         if (room := room - len(shown) - len(label)) < 0:
             break

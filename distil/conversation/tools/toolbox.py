@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate
@@ -10,8 +11,10 @@ from typing import Any, NamedTuple
 
 from distil import markers
 from distil.accounts import tallies
+from distil.conversation.calls import as_mapping
 from distil.conversation.calls.names import is_expand
-from distil.conversation.compaction.stretches import index_key
+from distil.conversation.compaction.entries import index_key
+from distil.conversation.messages.parts import Call
 from distil.conversation.policy import Policy
 from distil.conversation.tools.arguments import (
     HANDLE_AND_PLACE,
@@ -29,7 +32,7 @@ from distil.conversation.tools.definitions import (
     definition,
 )
 from distil.conversation.tools.in_shell import expansions_asked, spelled_for_shell
-from distil.conversation.tools.search import Compacted, search
+from distil.conversation.tools.search import Compacted, CompactedTexts, search
 from distil.core.briefing import briefly
 from distil.core.expansion import Expansion, expand
 from distil.data.query_text import Query
@@ -41,7 +44,7 @@ from distil.repository.reader import FileReader
 
 _NEEDS_HANDLE = "give handle: the 12 hex digits in the result's [distil HANDLE] line"
 # Where a history has compacted steps, this answer is replaced by the search of them.
-NEEDS_CONVERSATION = f"nothing is compacted yet, so {_NEEDS_HANDLE}"
+_NEEDS_CONVERSATION = f"nothing is compacted yet, so {_NEEDS_HANDLE}"
 PAGE_CHARS = 16_000
 _CHOSEN_PAGE_CHARS = 48_000  # of lines or a symbol, which the model means to read
 _SHELL_PAGE_CHARS = 8000  # harnesses cut a command's output, some at 10,000
@@ -85,7 +88,7 @@ class Toolbox:
         self,
         name: str,
         raw_arguments: object,
-        compacted: Sequence[Compacted] = (),
+        compacted: CompactedTexts | None = None,
         *,
         in_shell: bool = False,
     ) -> Answer:
@@ -108,31 +111,43 @@ class Toolbox:
             return Answer(legible(f"Error: {error}{_advice(error)}"), failed=True)
         return Answer(legible(answer))
 
-    def call_in_shell(self, command: object, compacted: Sequence[Compacted] = ()) -> Answer | None:
+    def call_in_shell(
+        self, command: object, compacted: CompactedTexts | None = None
+    ) -> Answer | None:
         """None unless the command does nothing but expand."""
         asked = expansions_asked(command)
         answers = [self.call(EXPAND.name, each, compacted, in_shell=True) for each in asked]
         text = "\n".join(answer.text for answer in answers)
         return Answer(text, any(answer.failed for answer in answers)) if answers else None
 
+    def answer(self, call: Call, compacted: CompactedTexts | None = None) -> Answer:
+        """For a call of the expand tool, or of a shell that only runs `distil expand`."""
+        in_shell = self.call_in_shell(as_mapping(call.arguments).get("command"), compacted)
+        return in_shell or self.call(call.tool, call.arguments, compacted)
+
+    def lacked_conversation(self, call: Call, result: str) -> bool:
+        """Whether a call searched what is compacted, and was run by one who had no history."""
+        arguments = given_in(call.arguments)
+        asked = [arguments] if is_expand(call.tool) else expansions_asked(arguments.get("command"))
+        if not any("grep" in each and _reference_in(each) is None for each in asked):
+            return False
+        return self.call(EXPAND.name, {"grep": "."}).text in result
+
     def _expand(
         self,
         name: str,
         arguments: Mapping[str, Any],
-        compacted: Sequence[Compacted],
+        compacted: CompactedTexts | None,
         *,
         in_shell: bool,
     ) -> str:
-        spelled = str(arguments.get("handle") or arguments.get("input") or "")
-        reference = HANDLE_AND_PLACE.search(spelled.lower())
-        if reference is None and (named := Query(str(arguments.get("sql", ""))).handles):
-            reference = HANDLE_AND_PLACE.search(named[0])
-        if reference is None and compacted and "grep" in arguments:
+        reference = _reference_in(arguments)
+        if reference is None and compacted and compacted.entries and "grep" in arguments:
             return self._search(compacted, str(arguments["grep"]))
         if reference is None:
-            raise UsageError(NEEDS_CONVERSATION if "grep" in arguments else _NEEDS_HANDLE)
+            raise UsageError(_NEEDS_CONVERSATION if "grep" in arguments else _NEEDS_HANDLE)
         handle, page = reference[1], int(reference[3] or 1)
-        lines = lines_in(arguments, spelled[reference.end() :]) or reference[2]
+        lines = lines_in(arguments, reference.string[reference.end() :]) or reference[2]
         # Models fill in more than they mean to; the narrowest request is the one they want.
         options = {
             "sql": arguments.get("sql"),
@@ -142,7 +157,9 @@ class Toolbox:
         }
         wanted = next(({key: str(value)} for key, value in options.items() if value), {})
         if "grep" in wanted and self._archive.store.get(index_key(handle)):
-            return self._search([Compacted(handle, "")], wanted["grep"])
+            return self._search(
+                CompactedTexts(self._archive, [Compacted(handle, "")]), wanted["grep"]
+            )
         found = self._parts(handle, wanted, may_thin=self._may_thin and not in_shell)
         size = _CHOSEN_PAGE_CHARS if wanted.keys() & {"lines", "symbol"} else PAGE_CHARS
         pages = _pages(found.text, _SHELL_PAGE_CHARS if in_shell else size)
@@ -176,8 +193,8 @@ class Toolbox:
         notes = dict.fromkeys(note for part in parts for note in part.notes)
         return Expansion("\n".join(titled), f"expanded {len(parts)} parts", notes=tuple(notes))
 
-    def _search(self, entries: Sequence[Compacted], pattern: str) -> str:
-        found = search(self._archive, entries, pattern)
+    def _search(self, compacted: CompactedTexts, pattern: str) -> str:
+        found = search(compacted, pattern)
         tallies.keep(self._archive.store, self._accounts.expansion(None, found))
         return found
 
@@ -204,6 +221,15 @@ class Toolbox:
         )
         following = {"path": path, "start": last + 1, "end": _last_number(text)}
         return f"{text[:stop]}{cut}[more lines follow; next: {name}({json.dumps(following)})]"
+
+
+def _reference_in(arguments: Mapping[str, Any]) -> re.Match[str] | None:
+    """The handle that a call names, with any fold and page."""
+    spelled = str(arguments.get("handle") or arguments.get("input") or "")
+    reference = HANDLE_AND_PLACE.search(spelled.lower())
+    if reference is None and (named := Query(str(arguments.get("sql", ""))).handles):
+        return HANDLE_AND_PLACE.search(named[0])
+    return reference
 
 
 def _that_fit_a_header(notes: Sequence[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Finds credentials in a text, and keeps them out of the store."""

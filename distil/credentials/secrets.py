@@ -1,0 +1,89 @@
+"""Finds where a text has secrets: in private keys, tokens, variables and credential files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from distil.credentials.files import Exposure, is_credential_path
+from distil.credentials.variables import secret_values
+from distil.patterns import regex
+from distil.ranges import Range, join
+
+_KEY_EDGE = regex(r"-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
+_BASE64 = r"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))(?:[A-Za-z0-9+/]|\\/)"
+_KEY_LINE = regex(rf"{_BASE64}{{60,}}=*")
+_LAST_KEY_LINE = regex(rf"({_BASE64}+=*)[\"', +]*(?:\\[rn]|\s)+[^\n]{{0,200}}?-----END")
+_LONGEST_KEY = 30_000  # characters
+_TOKENS = [
+    regex(rf"{prefix}(?<![A-Za-z0-9]{{{len(prefix) + 1}}})(?=[\w-]{{0,200}}\d)[\w-]{{30,}}")
+    for prefix in ("ghp_", "github_pat_", "xoxb-", "sk-ant-", "sk-proj-")
+]
+_NETRC = regex(r" login \S{1,200} password ([^\s\\]+)")
+
+# A line's start may be an escape, where the output is inside a JSON string.
+_LINE = r"(?:[^\n\r\\]|\\[^nr\n])"
+_NAMES_A_FILE = [
+    regex(r"\n([^\s:]{1,300})(?::\S|\n\d+[:-])"),
+    regex(r"\\n([^\s:\\]{1,300}):\S"),
+    regex(r"\n(?:==>|\+\+\+|---) (\S{1,300})"),
+    regex(r"(\.env[\w.-]{0,40}):\S"),  # It is common enough to look for under a prefix.
+]
+_NEXT_FILE = regex(r"\n(?:==> |diff )")
+_ANY_LINE = regex(r"[^\s][^\n\r]*")
+_SETTING = regex(
+    rf"(?:^|(?<=\\n)|(?<=\": \"))[-+ \t]*(?:\d+[\t:-])?(?:export )?"
+    rf"([\"']?[A-Za-z_/][\w./:@-]*[\"']? ?(?:={_LINE}+|: ?[^\s\\]+(?=\r?$|\\n))"
+    rf"|(?:machine|password) {_LINE}+|[^\s\\\[]{{16,}}(?=\r?$|\\n))",
+    re.MULTILINE,
+)
+
+
+def secrets_in(text: str, exposure: Exposure) -> list[Range]:
+    """In order. None has a line break, so a text keeps its line numbers without them."""
+    if exposure is Exposure.ALL:
+        return [line.span() for line in _ANY_LINE.finditer(text)]
+    found = [*secret_values(text), *_private_keys(text), *_quoted_from_files(text)]
+    found += (token.span() for pattern in _TOKENS for token in pattern.finditer(text))
+    found += (entry.span(1) for entry in _NETRC.finditer(text))
+    if exposure is Exposure.PART:
+        found += _settings(text, 0, len(text))
+    return list(join(found)) if found else []
+
+
+def _private_keys(text: str) -> Iterator[Range]:
+    """A harness may have cut either end off a key."""
+    edges = list(_KEY_EDGE.finditer(text)) if "PRIVATE KEY" in text else []
+    starts = [0, *(edge.end() for edge in edges)]
+    ends = [*(edge.start() for edge in edges[1:]), len(text)]
+    for edge, above, below in zip(edges, starts, ends):
+        if edge[1] == "BEGIN":
+            stretch = edge.end(), min(below, edge.end() + _LONGEST_KEY)
+        else:
+            stretch = max(above, edge.start() - _LONGEST_KEY), edge.start()
+        lines = [line.span() for line in _KEY_LINE.finditer(text, *stretch)]
+        yield from lines
+        if lines and edge[1] == "END":
+            last = _LAST_KEY_LINE.search(text, max(lines[-1][0], edge.start() - 300), edge.end())
+            yield from [last.span(1)] if last else []
+
+
+def _quoted_from_files(text: str) -> Iterator[Range]:
+    """Search hits in a credential file, and the settings under a header that names one."""
+    lined = "\n" + text
+    paths = {path for pattern in _NAMES_A_FILE for path in pattern.findall(lined)}
+    for path in map(re.escape, filter(is_credential_path, paths)):
+        hit = rf"{path}(?::\d+:|-\d+-|:(?=\S))({_LINE}+)"
+        yield from (found.span(1) for found in re.finditer(hit, text))
+        for header in re.finditer(
+            rf"(?m)^(?:(?:==>|\+\+\+|---) {path}(?!\S)|{path}(?=\n\d))", text
+        ):
+            is_search = not header[0].startswith(("==> ", "+++ ", "--- "))
+            following = (re.compile(r"\n\n") if is_search else _NEXT_FILE).search(
+                text, header.end()
+            )
+            yield from _settings(text, header.end(), following.start() if following else len(text))
+
+
+def _settings(text: str, start: int, end: int) -> Iterator[Range]:
+    return (setting.span(1) for setting in _SETTING.finditer(text, start, end))
