@@ -7,8 +7,8 @@ import math
 import random
 import re
 
+import long_runs
 import pytest
-from long_runs import tokens
 from samples import module, numbered
 
 import distil
@@ -34,6 +34,10 @@ class UnreliableStore(distil.MemoryStore):
     def _fail_unless(self, is_able):
         if not is_able:
             raise distil.StoreError("it is down")
+
+
+def tokens(messages):
+    return long_runs.tokens(messages) + 2000 * json.dumps(messages).count("base64")
 
 
 def signature(messages):
