@@ -42,7 +42,6 @@ from distil.view import Outcome, Unchanged, View
 OUR_OWN = Unchanged("already distil's own output")
 TOO_SMALL = Unchanged("too small to gain from")
 CREDENTIALS = Unchanged("it holds credentials, which are not stored")
-SECRETS_SHARE = 0.25  # of a ceiling, which the secrets that a view shows may take
 _FOR_NOTES_ON_SECRETS = 40  # tokens
 _SMALLEST_TEXT = 200  # characters; a header would cost most of what could be saved
 _MOST_LETTERS = 8  # to a token, over any stretch of text
@@ -66,11 +65,16 @@ def guarded(attempt: Callable[[], Outcome]) -> Outcome:
         return Unchanged(reason, fault=True)
 
 
+def secrets_allowance(ceiling: int | None) -> int:
+    """How many tokens of secrets a view may show."""
+    return min(ceiling or CEILING, CEILING) // 4
+
+
 def with_secrets(outcome: Outcome, withheld: Withheld, ceiling: int) -> Outcome:
     """A view as it is to be shown: with its secrets in place of their placeholders."""
     if not (withheld.secrets and isinstance(outcome, View)):
         return outcome
-    allowance = min(ceiling, CEILING) * SECRETS_SHARE
+    allowance = secrets_allowance(ceiling)
     return outcome._replace(text=withheld.put_back(outcome.text, allowance)[0])
 
 
@@ -219,7 +223,7 @@ class Pipeline:
         if not withheld.secrets:
             return self._view(original, document, treatment, keeper, begun)
         whole, ceiling = withheld.whole(), treatment.ceiling
-        allowance = int(min(ceiling or CEILING, CEILING) * SECRETS_SHARE)
+        allowance = secrets_allowance(ceiling)
         needed = withheld.tokens_to_show()
         fits = self.within(whole, ceiling)
         if fits and (needed > allowance or self.within(whole, 2 * needed)):

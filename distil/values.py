@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Callable, Literal, NamedTuple
 
 from distil.errors import UsageError
+from distil.lazy import cached_property
 from distil.view import Outcome, View
 
 Level = Literal["docs", "signatures", "names"]

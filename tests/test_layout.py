@@ -10,7 +10,7 @@ PACKAGE = Path(distil.__file__).parent
 # A module may import from its own layer and from those before it.
 LAYERS = [
     "errors patterns values ranges spans markers view tokens threads words worker credentials"
-    " definitions",
+    " definitions lazy",
     "store unwrap code structure accounts",
     "selection data",
     "kinds",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice
 
 from distil.code import folding, outline
@@ -12,6 +11,7 @@ from distil.code.languages import LANGUAGES, Language
 from distil.code.languages.row import Parser
 from distil.code.outline import Outline, Symbol
 from distil.code.parsing import Parsing
+from distil.lazy import cached_property
 from distil.ranges import Range, line_at, lines_of
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, fold_rest, take
 from distil.view import Loss

@@ -18,7 +18,7 @@ from distil.core.archive import fingerprint, to_bytes
 from distil.values import Digest
 
 
-class Cut(NamedTuple):
+class Truncation(NamedTuple):
     """Of a result that the harness would have cut short."""
 
     preview: str  # that the model would have had
@@ -50,7 +50,7 @@ class Detached:
         call: Call,
         *,
         may_hide: bool = True,
-        cut: Cut | None = None,
+        cut: Truncation | None = None,
         is_shown: bool = True,
     ) -> Digest | None:
         """A call that is repeated after a view hid part of its result gets all of it.

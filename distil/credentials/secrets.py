@@ -15,20 +15,21 @@ _BASE64 = r"(?:(?<=\\n)|(?<![\\A-Za-z0-9+/]))(?:[A-Za-z0-9+/]|\\/)"
 _KEY_LINE = regex(rf"{_BASE64}{{60,}}=*")
 _LAST_KEY_LINE = regex(rf"({_BASE64}+=*)[\"', +]*(?:\\[rn]|\s)+[^\n]{{0,200}}?-----END")
 _LONGEST_KEY = 30_000  # characters
-_TOKENS = [
-    regex(rf"{prefix}(?<![A-Za-z0-9]{{{len(prefix) + 1}}})(?=[\w-]{{0,200}}\d)[\w-]{{30,}}")
+# Each pattern is tried only if the text has the words that it is listed under.
+_TOKENS = {
+    prefix: regex(rf"\b({prefix}(?=[\w-]{{0,200}}\d)[\w-]{{30,}})")
     for prefix in ("ghp_", "github_pat_", "xoxb-", "sk-ant-", "sk-proj-")
-]
-_NETRC = regex(r" login \S{1,200} password ([^\s\\]+)")
+} | {" login ": regex(r" login \S{1,200} password ([^\s\\]+)")}
 
 # A line's start may be an escape, where the output is inside a JSON string.
 _LINE = r"(?:[^\n\r\\]|\\[^nr\n])"
-_NAMES_A_FILE = [
-    regex(r"\n([^\s:]{1,300})(?::\S|\n\d+[:-])"),
-    regex(r"\\n([^\s:\\]{1,300}):\S"),
-    regex(r"\n(?:==>|\+\+\+|---) (\S{1,300})"),
-    regex(r"(\.env[\w.-]{0,40}):\S"),  # It is common enough to look for under a prefix.
-]
+_NAMES_A_FILE = {
+    ":": regex(r"\n([^\s:]{1,300})(?::\S|\n\d+[:-])"),
+    "\\n": regex(r"\\n([^\s:\\]{1,300}):\S"),
+    "==> ": regex(r"\n==> (\S{1,300})"),
+    "+++ ": regex(r"\n(?:\+\+\+|---) (\S{1,300})"),
+    ".env": regex(r"(\.env[\w.-]{0,40}):\S"),  # It is common enough to look for under a prefix.
+}
 _NEXT_FILE = regex(r"\n(?:==> |diff )")
 _ANY_LINE = regex(r"[^\s][^\n\r]*")
 _SETTING = regex(
@@ -44,8 +45,9 @@ def secrets_in(text: str, exposure: Exposure) -> list[Range]:
     if exposure is Exposure.ALL:
         return [line.span() for line in _ANY_LINE.finditer(text)]
     found = [*secret_values(text), *_private_keys(text), *_quoted_from_files(text)]
-    found += (token.span() for pattern in _TOKENS for token in pattern.finditer(text))
-    found += (entry.span(1) for entry in _NETRC.finditer(text))
+    for words, pattern in _TOKENS.items():
+        if words in text:
+            found += (token.span(1) for token in pattern.finditer(text))
     if exposure is Exposure.PART:
         found += _settings(text, 0, len(text))
     return list(join(found)) if found else []
@@ -53,7 +55,9 @@ def secrets_in(text: str, exposure: Exposure) -> list[Range]:
 
 def _private_keys(text: str) -> Iterator[Range]:
     """A harness may have cut either end off a key."""
-    edges = list(_KEY_EDGE.finditer(text)) if "PRIVATE KEY" in text else []
+    if "PRIVATE KEY" not in text:
+        return
+    edges = list(_KEY_EDGE.finditer(text))
     starts = [0, *(edge.end() for edge in edges)]
     ends = [*(edge.start() for edge in edges[1:]), len(text)]
     for edge, above, below in zip(edges, starts, ends):
@@ -70,8 +74,8 @@ def _private_keys(text: str) -> Iterator[Range]:
 
 def _quoted_from_files(text: str) -> Iterator[Range]:
     """Search hits in a credential file, and the settings under a header that names one."""
-    lined = "\n" + text
-    paths = {path for pattern in _NAMES_A_FILE for path in pattern.findall(lined)}
+    patterns = [pattern for words, pattern in _NAMES_A_FILE.items() if words in text]
+    paths = {path for pattern in patterns for path in pattern.findall("\n" + text)}
     for path in map(re.escape, filter(is_credential_path, paths)):
         hit = rf"{path}(?::\d+:|-\d+-|:(?=\S))({_LINE}+)"
         yield from (found.span(1) for found in re.finditer(hit, text))

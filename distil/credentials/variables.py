@@ -19,11 +19,11 @@ _VALUE = (
     r"""|(?P<bare>(?:(?! [A-Z_][A-Z0-9_]{1,80}=)[^\n\r\0"\\\x1b]|\\[^nr"\n])*))"""
 )
 _VARIABLE = regex(rf"(?:\b|(?<=\\n))(?P<name>[A-Z_][A-Z0-9_]{{1,80}}){_BETWEEN}{_VALUE}")
-# Most texts have none of these, and a pattern that opens with a word is quick to rule out.
-_HINTS = [
-    regex(rf"{word}[A-Z0-9_]{{0,40}}{_BETWEEN}\S")
+# Most texts have none of these words, and are ruled out at once.
+_HINTS = {
+    word: regex(rf"{word}[A-Z0-9_]{{0,40}}{_BETWEEN}\S")
     for word in ("KEY", "SECRET", "TOKEN", "PASS", "CREDENTIAL", "DSN", "_UR", "PATH")
-]
+}
 _SECRET_NAME = regex(
     r"(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|_PASS|CREDENTIAL|DSN)S?(?:_|$)"
 )
@@ -41,7 +41,7 @@ _LONGEST_GAP = 400  # characters between two variables of one dump
 
 
 def secret_values(text: str) -> Iterator[Range]:
-    if not any(hint.search(text) for hint in _HINTS):
+    if not [word for word in _HINTS if word in text and _HINTS[word].search(text)]:
         return
     for run in _runs(text):
         secrets = [variable for variable in run if _may_be_secret(variable)]
@@ -64,7 +64,8 @@ def _sure_secrets(variables: list[re.Match[str]]) -> Iterator[Range]:
     """Outside a dump, the value must look like a secret too. It ends at the first space."""
     for variable in variables:
         value, start = _value(variable).partition(" ")[0].rstrip(",;'`"), _place(variable)[0]
-        if (_RANDOM.match(value) or _URL_PASSWORD.match(value)) and not _EXAMPLE.search(value):
+        is_made_up = _EXAMPLE.search(value) or is_secret_name(value)  # as `settings.S3_KEY` is
+        if (_RANDOM.match(value) or _URL_PASSWORD.match(value)) and not is_made_up:
             yield start, start + len(value)
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 
 from distil.data.numbers import has_mixed_units
 from distil.data.query_sources import Source, for_a_model
 from distil.data.query_text import AS_WRITTEN, ColumnName, Query, identifier
 from distil.data.table import Column, quoted, text_of
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.spans import count_note
 

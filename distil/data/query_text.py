@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from distil.data.numbers import PLAIN_NUMBER
+from distil.lazy import cached_property
 from distil.markers import HANDLE
 from distil.patterns import regex
 

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from json.encoder import encode_basestring
 from typing import cast
 
 import xxhash
 
 from distil.data.numbers import PLAIN_NUMBER, Decimals, Number, common_unit, numbers_in
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import Range
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from distil.conversation.calls import as_mapping, interpret
 from distil.conversation.calls.effect import Action
-from distil.conversation.detached import Cut, Detached
+from distil.conversation.detached import Detached, Truncation
 from distil.conversation.messages.parts import Call
 from distil.conversation.messages.providers.fields import field
 from distil.conversation.messages.providers.mcp import digested_blocks
@@ -141,7 +141,7 @@ class _Views:
         self.have_folds = False
         self.has_any = False
 
-    def of(self, text: str, *, may_hide: bool = True, cut: Cut | None = None) -> str:
+    def of(self, text: str, *, may_hide: bool = True, cut: Truncation | None = None) -> str:
         may_hide = may_hide and self._may_hide
         digest = self._conversation.digest(text, self._call, may_hide=may_hide, cut=cut)
         if not (digest and digest.handle) or (cut and len(digest.text) > _LONGEST_VIEW):
@@ -170,7 +170,7 @@ def _bash(call: _Call, response: Mapping[str, Any], views: _Views) -> Any:
         # Left in, these keys would have the view cut as the output was.
         rest = {key: value for key, value in response.items() if "persistedOutput" not in key}
         whole = read_text(os.path.realpath(path), path)
-        return {**rest, "stdout": views.of(whole, cut=Cut(whole[:_PREVIEW], _BUDGET_IF_CUT))}
+        return {**rest, "stdout": views.of(whole, cut=Truncation(whole[:_PREVIEW], _BUDGET_IF_CUT))}
     blank = _blank_lines_trimmed(call, response["stdout"])
     text = (blank or "") + response["stdout"]
     return {**response, "stdout": views.of(text, may_hide=blank is not None)}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from distil.code.detection import guess
 from distil.kinds.kind import Kind, Passage, never
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import Range, gaps, join, line_at, lines_of
 from distil.spans import MARKER_CHARS, Draft, Plan, Span, clip, fold_rest

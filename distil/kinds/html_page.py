@@ -5,11 +5,12 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from distil.kinds.kind import Kind, Passage
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import Range, gaps, line_at
 from distil.selection.layout import Units

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from itertools import chain
 from typing import Callable, NamedTuple
 
@@ -15,6 +14,7 @@ from distil.data.table import Table
 from distil.data.views.asked import Question
 from distil.data.views.choice import Earlier, Setting, TableView
 from distil.errors import UsageError
+from distil.lazy import cached_property
 from distil.ranges import Range, line_starts
 from distil.selection.layout import Layout
 from distil.selection.margins import without_margin

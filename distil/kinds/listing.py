@@ -6,10 +6,10 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 
 from distil.kinds.kind import Kind, Passage, never
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import Range, line_starts, lines_of
 from distil.selection.layout import Units

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import accumulate
 
 from distil.kinds.kind import Kind, Passage
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.selection.layout import Units
 from distil.selection.sections import BODY, Sections

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 
 from distil.kinds.kind import Kind, Passage
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.selection.outline import Outline
 from distil.spans import MARKER_CHARS, Draft, Span

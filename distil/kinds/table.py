@@ -62,6 +62,8 @@ def _tables(passage: Passage, readers: Sequence[Reader] = TEXT_READERS) -> list[
 
 def _opens_with_names(passage: Passage) -> bool:
     """A header, or keys, prove more than the look of a log or a listing does."""
+    if declared_language(passage):
+        return False
     text = passage.text
     third = text.find("\n", text.find("\n", text.find("\n") + 1) + 1)
     opening = text[: text.rfind("\n", 0, max(_OPENING, 2 * third)) + 1]

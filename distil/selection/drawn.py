@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
+from distil.lazy import cached_property
 from distil.ranges import Range, gaps, join
 from distil.selection.output import Output
 from distil.spans import Draft, Plan, Span

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
+from distil.lazy import cached_property
 from distil.ranges import Range, gaps
 from distil.selection.shapes import Shapes
 from distil.selection.titles import Titles

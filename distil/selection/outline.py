@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.selection.layout import Layout, Units
 from distil.structure.tree import NAMING, Tree, levels_of, opening_word, split

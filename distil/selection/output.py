@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from itertools import accumulate, chain
 
+from distil.lazy import cached_property
 from distil.ranges import line_starts
 from distil.selection import routine, times
 from distil.selection.layout import MARKER_COST, Layout, Units

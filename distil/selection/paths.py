@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
+from distil.lazy import cached_property
 from distil.ranges import gaps
 from distil.selection.layout import MARKER_COST, Layout, Units
 from distil.spans import Draft, Span, clip, count_note, fold_lines

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 
+from distil.lazy import cached_property
 from distil.selection.layout import Layout
 
 BODY = 9  # the depth of a unit that is no heading

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from distil.lazy import cached_property
 from distil.selection import failure, repetition
 from distil.selection.drawn import Drawn
 from distil.selection.layout import MARKER_COST, Layout

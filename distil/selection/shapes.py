@@ -10,9 +10,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate, chain, compress
 
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.structure import verdicts
 from distil.structure.verdicts import LONGEST_READ, Verdict

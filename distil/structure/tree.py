@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 
+from distil.lazy import cached_property
 from distil.patterns import regex
 
 LONGEST_NODE = 600  # characters

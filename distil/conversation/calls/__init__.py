@@ -61,7 +61,7 @@ def as_mapping(arguments: object) -> Mapping[str, Any]:
         except (ValueError, RecursionError):
             decoded = None
         return decoded if isinstance(decoded, dict) else {"input": arguments}
-    return arguments if isinstance(arguments, Mapping) else {}
+    return arguments if isinstance(arguments, (dict, Mapping)) else {}
 
 
 class Known(NamedTuple):

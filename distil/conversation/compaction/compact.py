@@ -29,7 +29,8 @@ _SMALLEST = 60  # tokens of a part that is worth an entry
 _BARE_ENTRY = 15  # tokens, about
 _USUAL = 500  # tokens; a larger part goes sooner, since less of it is needed again
 _BY_SIZE = 0.6
-_WORTH_A_REWRITE = 1.5  # tokens that stay cached, which outweigh one that is not freed
+# An early fold is skipped if that keeps so many tokens cached for each one that it would free.
+_WORTH_A_REWRITE = 1.5
 _LONGEST_INDEX = 4000  # characters
 _SHORTEST_STRETCH = 4  # steps
 
@@ -328,7 +329,7 @@ class _Compaction:
             self._entries[slot] = collapsed.entry
 
     def _lone_item(self, stretch: list[Step]) -> int | None:
-        """Where results can hold no text, as screenshots cannot, a call of Responses gives way."""
+        """If no result can hold the index, as screenshots cannot, it replaces an OpenAI call."""
         for index in stretch[0].own:
             part = self._items[index].part
             is_item = isinstance(part, Other) and field(part.value, "type") and is_models(part)

@@ -1,4 +1,4 @@
-"""What stands for a compacted text: one line with its handle, and perhaps an outline below it."""
+"""Writes and reads entries: the one-line stubs, each with a handle, that replace compacted text."""
 
 from __future__ import annotations
 
@@ -112,8 +112,12 @@ def is_readable(other: Other) -> bool:
     )
 
 
+def media_in(other: Other) -> str | None:
+    return media_type(other.value) or media_type(field(other.value, "output"))
+
+
 def for_block(other: Other, keep: Keep) -> str:
-    if kind := media_type(other.value) or media_type(field(other.value, "output")):
+    if kind := media_in(other):
         note = f"This {kind} cannot be shown here. Call its tool again.\n"
         # Two histories that differ must not compact to the same bytes, or one would restore wrong.
         note += f"Its fingerprint is {fingerprint(to_bytes(other.content))}.\n"
@@ -123,22 +127,31 @@ def for_block(other: Other, keep: Keep) -> str:
 
 def for_arguments(arguments: object, keep: Keep) -> object:
     """Each long string becomes a string, so that the arguments still fit the tool's schema."""
+    return with_strings(arguments, lambda text, key: _folded(text, key, keep))
+
+
+def with_strings(arguments: object, change: Callable[[str, str], str]) -> object:
+    """A call's arguments, with each string changed, given its key. JSON text stays JSON text."""
+
+    def changed(value: Any, key: str) -> Any:
+        if isinstance(value, Mapping):
+            return {name: changed(item, str(name)) for name, item in value.items()}
+        if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+            return [changed(item, key) for item in value]
+        return change(value, key) if isinstance(value, str) else value
+
     try:
         decoded = json.loads(arguments) if isinstance(arguments, str) else None
     except (ValueError, RecursionError):
         decoded = None
     if not isinstance(decoded, dict):
-        return _folded(arguments, "", keep)
-    folded = _folded(decoded, "", keep)
-    return arguments if folded == decoded else json.dumps(folded, ensure_ascii=False)
+        return changed(arguments, "")
+    new = changed(decoded, "")
+    return arguments if new == decoded else json.dumps(new, ensure_ascii=False)
 
 
-def _folded(value: Any, key: str, keep: Keep) -> Any:
-    if isinstance(value, Mapping):
-        return {name: _folded(item, str(name), keep) for name, item in value.items()}
-    if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
-        return [_folded(item, key, keep) for item in value]
-    if not isinstance(value, str) or len(value) < SHORTEST_FOLDED or is_entry(value):
+def _folded(value: str, key: str, keep: Keep) -> str:
+    if len(value) < SHORTEST_FOLDED or is_entry(value):
         return value
     if len(value) < 2 * SHORTEST_FOLDED and "\n" not in value:  # a path or a command reads whole
         return value

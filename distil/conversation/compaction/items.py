@@ -1,4 +1,4 @@
-"""What a compaction works on, and what it gives back."""
+"""The types that a compaction works on, and tests of who wrote a part."""
 
 from __future__ import annotations
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Sequence
 
 from distil.conversation.calls.effect import CallEffect
+from distil.conversation.compaction.entries import media_in, with_strings
 from distil.conversation.compaction.items import Item
 from distil.conversation.messages.parts import BlockRole, Call, Other, Result, Said
-from distil.conversation.messages.providers.fields import as_json, field
-from distil.conversation.messages.sizes import media_type, spelled
+from distil.conversation.messages.providers.fields import as_json
+from distil.conversation.messages.sizes import spelled
 from distil.credentials.files import Exposure, is_credential_path
 from distil.credentials.withholding import withhold
 
@@ -30,18 +28,16 @@ def without_secrets(items: Sequence[Item], index: int) -> Item:
         texts = tuple((key, _in_call(text, effect)) for key, text in effect.texts)
         if texts != effect.texts:
             safe = effect._replace(texts=texts, command=_in_call(effect.command, effect))
-            call = part._replace(arguments=_in_arguments(part.arguments, effect))
+            call = part._replace(
+                arguments=with_strings(part.arguments, lambda text, _: _in_call(text, effect))
+            )
             return item._replace(part=call, asked=item.asked._replace(effect=safe))
-    if isinstance(part, Other) and part.value is not None and not _is_media(part):
+    if isinstance(part, Other) and part.value is not None and not media_in(part):
         text = spelled(as_json(part.value))
         exposure = _exposure_above(items, index) if part.role is BlockRole.TOOLS else Exposure.NONE
         if (withheld := withhold(text, exposure)).secrets:
             return item._replace(part=Other(part.role, withheld.text))
     return item
-
-
-def _is_media(other: Other) -> bool:
-    return bool(media_type(other.value) or media_type(field(other.value, "output")))
 
 
 def _exposure_above(items: Sequence[Item], index: int) -> Exposure:
@@ -61,19 +57,3 @@ def _in_call(text: str, effect: CallEffect) -> str:
     writes_one = any(file and is_credential_path(file.path) for file, _ in effect.changes)
     is_content = writes_one and text != effect.path
     return withhold(text, Exposure.ALL if is_content else Exposure.NONE).text
-
-
-def _in_arguments(arguments: object, effect: CallEffect) -> object:
-    """Arguments that are JSON text stay valid JSON."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(arguments, str) and isinstance(decoded := json.loads(arguments), dict):
-            return json.dumps(_in_value(decoded, effect), ensure_ascii=False)
-    return _in_value(as_json(arguments), effect)
-
-
-def _in_value(value: Any, effect: CallEffect) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _in_value(item, effect) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_in_value(item, effect) for item in value]
-    return _in_call(value, effect) if isinstance(value, str) else value

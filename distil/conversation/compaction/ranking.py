@@ -1,4 +1,4 @@
-"""How stale each part of a history is: its age in steps, weighed by its sort."""
+"""How stale each part is: its age times a weight. Outdated results go first, instructions last."""
 
 from __future__ import annotations
 

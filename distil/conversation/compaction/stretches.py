@@ -13,8 +13,8 @@ from distil.conversation.calls.effect import Action, CallEffect, Copied, Scripte
 from distil.conversation.compaction import entries
 from distil.conversation.compaction.items import Entry, Index, Item
 from distil.conversation.messages.parts import BlockRole, Call, Other, Said
+from distil.conversation.messages.prefix_hashes import PrefixHashes
 from distil.conversation.messages.sizes import spelled
-from distil.conversation.messages.trail import Trail
 from distil.conversation.seen.sent_result import SentResult
 from distil.patterns import regex
 from distil.spans import count_note
@@ -83,7 +83,7 @@ def collapsed(steps: Sequence[Sequence[Item]], keep: entries.Keep, allowance: in
     transcript = "\n".join("".join(line for _, line in step) for step in said)
     # It leaves out ids and thinking, by which two histories may differ.
     parts = [item.part for step in steps for item in step]
-    transcript += f"\nfingerprint: {Trail(parts).hash_of(len(parts))}\n"
+    transcript += f"\nfingerprint: {PrefixHashes(parts).hash_of(len(parts))}\n"
     handle = keep(Original(transcript, wrapping=Wrapping.NONE))
     labels = {
         inner: label_of(item)
@@ -94,8 +94,8 @@ def collapsed(steps: Sequence[Sequence[Item]], keep: entries.Keep, allowance: in
     what = f"{count_note(index.steps, 'step')} around here"
     lines = [entries.entry(handle, what, "expand with only grep searches all that is compacted")]
     read = [path for path in index.read if path not in index.changed]
-    doubted_in_vain = {path + _PERHAPS for path in index.changed}
-    changed = [path for path in index.changed if path not in doubted_in_vain]
+    redundant = {path + _PERHAPS for path in index.changed}
+    changed = [path for path in index.changed if path not in redundant]
     commands = [f"`{command}`" + f" ({ended})" * bool(ended) for command, ended in index.commands]
     for label, names, share in (
         ("changed", changed, 3),

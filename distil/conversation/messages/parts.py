@@ -6,8 +6,9 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any, NamedTuple, Union
+
+from distil.lazy import cached_property
 
 
 class Caller(Enum):

@@ -1,4 +1,4 @@
-"""What makes a changed output readable: whose each change is, and what has gone."""
+"""For output that changed: the parent lines of each changed field, and a note of removed lines."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def _owners(rows: Rows, row: int) -> Iterator[int]:
 
 
 def singled_out(earlier: SeenText) -> set[int]:
-    """Odd rows that a view showed while it hid their like. They are news while they last."""
+    """The odd rows that an earlier view picked out. They go on showing while they are there."""
     odd = odd_rows((line or "").split() for line in earlier.rows)
     return {row for row, _ in odd[:_MOST_SINGLED_OUT] if earlier.had[row] is not None}
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from distil.conversation.calls.effect import Action, CallEffect, Rewrite
 from distil.conversation.calls.pairing import NumberedCall
@@ -16,6 +15,7 @@ from distil.conversation.seen.interests import Interests
 from distil.conversation.seen.leads import Leads
 from distil.conversation.seen.numbered_hits import numbered_hits
 from distil.conversation.seen.tool_result import Rows, Spelling, ToolResult
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import Range
 from distil.unwrap.document import Document
@@ -41,14 +41,23 @@ class SeenText:
     # Where its rows are the lines of its one file: a stretch of rows, and the first one's number.
     numbering: Sequence[tuple[range, int]] = ()
     document: Document | None = None  # of a result
-    outdated: set[int] = field(default_factory=set)  # rows that a later version of it lacked
+    # Each with whether it came from the same call. They are compared only if it comes to matter.
+    later_versions: list[tuple[Rows, bool]] = field(default_factory=list)
+    _outdated: set[int] = field(default_factory=set)
+
+    def outdated_rows(self) -> set[int]:
+        """Those that a later version of it lacked."""
+        while self.later_versions:
+            newer, is_same_call = self.later_versions.pop()
+            self._superseded_by(newer, is_same_call=is_same_call)
+        return self._outdated
 
     def number_of(self, row: int) -> int | None:
         return next(
             (first + row - rows.start for rows, first in self.numbering if row in rows), None
         )
 
-    def superseded_by(self, newer: Rows, *, is_same_call: bool) -> None:
+    def _superseded_by(self, newer: Rows, *, is_same_call: bool) -> None:
         """Where a later output has other lines, these are no longer what the model believes."""
         shared = [
             (self.row_of[x], row)
@@ -66,7 +75,7 @@ class SeenText:
             first, last = max(0, top - above), bottom + len(newer) - below
         present = set(newer)
         rows = range(first, min(last, len(self.rows)))
-        self.outdated.update(row for row in rows if self.rows[row] not in present)
+        self._outdated.update(row for row in rows if self.rows[row] not in present)
 
     @cached_property
     def row_of(self) -> dict[str | None, int]:
@@ -224,10 +233,11 @@ class Context:
     def _outdate(self, newer: SeenText) -> None:
         """Earlier outputs of which this one is a later version."""
         same_call = self.by_call.get(newer.call.effect.identity)
-        sharing = Counter(map(self.by_line.get, filter(is_anchor, newer.rows)))
+        shared = filter(is_anchor, self.by_line.keys() & newer.rows)
+        sharing = Counter(map(self.by_line.get, sorted(shared, key=str)))
         for older in dict.fromkeys([same_call, *(each for each, _ in sharing.most_common(4))]):
             if older:
-                older.superseded_by(newer.rows, is_same_call=older is same_call)
+                older.later_versions.append((newer.rows, older is same_call))
 
     def _read(self, result: ToolResult, file: FileName, had: Rows, view: View | None) -> None:
         copy, real = self.copies.take(file), result.file_lines(result.rows)

@@ -1,4 +1,4 @@
-"""The policy: what to do with one result, given its call and what the model has."""
+"""Chooses how one result is shown: its budget, its references, and whether it is a skeleton."""
 
 from __future__ import annotations
 

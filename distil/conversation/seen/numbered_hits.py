@@ -1,4 +1,4 @@
-"""Lines of files that show in passing, in search results and diffs."""
+"""Finds each path, line number and line in search hits and diffs."""
 
 from __future__ import annotations
 

@@ -108,7 +108,7 @@ def in_earlier_run(
 
         def shows(row: int, shift: int = shift) -> bool:
             is_known = earlier.had[row + shift] is not None
-            is_news = row + shift in still_news or row + shift in earlier.outdated
+            is_news = row + shift in still_news or row + shift in earlier.outdated_rows()
             return row in owners or is_news or (is_known and must_show(row))
 
         for start, stop in _stretches(result, inner, shows):
@@ -222,10 +222,10 @@ def _anchored(
     if not _is_worth(rows[match.first + 1 : match.last], _LEAST_HIDDEN):
         return
     inner = range(match.first + 1, match.last)
-    done = match.first
+    done, outdated = match.first, source.outdated_rows()
 
     def shows(row: int) -> bool:
-        return had[row + shift] is None or row + shift in source.outdated or must_show(row)
+        return had[row + shift] is None or row + shift in outdated or must_show(row)
 
     for start, stop in _stretches(result, inner, shows):
         for anchor in range(max(done, start - 1), stop - 1):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Optional
 
 from distil.conversation.calls.effect import Action, CallEffect
@@ -13,6 +12,7 @@ from distil.conversation.calls.pairing import NumberedCall
 from distil.conversation.calls.paths import FileName
 from distil.conversation.seen.copies import MOST_REMEMBERED_LINES, lines_in
 from distil.core.treatment import Excerpt
+from distil.lazy import cached_property
 from distil.markers import Address
 from distil.patterns import regex
 from distil.ranges import Range

@@ -6,10 +6,10 @@ import atexit
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
 
 from distil.core.archive import fingerprint, to_bytes
 from distil.errors import StoreError
+from distil.lazy import cached_property
 from distil.store.protocol import Entry, Store, renew
 from distil.store.settings import data_directory
 from distil.threads import fork_safe_lock

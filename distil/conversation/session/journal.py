@@ -1,4 +1,4 @@
-"""All that one conversation reads from the store and writes to it.
+"""One conversation's read cache and write buffer for the store.
 
 What a request adds is written in one go, before the request is sent. The journal remembers every
 entry that its conversation uses, so it can put back what a prune took, and outlast an outage.
@@ -109,7 +109,7 @@ class Journal:
         self._put_back_what_was_pruned()
         is_written = self._write(self._unwritten, sync=True)
         if self._has_lost_a_handle or (is_waiting and not is_written and self._must_write):
-            self._take_back(new_keys)
+            self._roll_back(new_keys)
             return False
         if not is_written:
             self._hold()
@@ -173,7 +173,7 @@ class Journal:
             known = self._originals.get(key)
             self._unwritten[key] = entry_of(known) if known else self._records[key]
 
-    def _take_back(self, keys: list[str]) -> None:
+    def _roll_back(self, keys: list[str]) -> None:
         for key in keys:
             self._records.pop(key, None)
         # Any of the originals may be the one whose handle was lost.

@@ -9,9 +9,9 @@ from distil.conversation.compaction.entries import entry_in
 from distil.conversation.compaction.items import Changes, Item
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import BlockRole, Call, Landmark, Part, Result, Said, is_of
+from distil.conversation.messages.prefix_hashes import PrefixHashes
 from distil.conversation.messages.providers.fields import Place, replaced, value_at
 from distil.conversation.messages.sizes import tokens_of
-from distil.conversation.messages.trail import Trail
 from distil.conversation.session.journal import Journal
 from distil.conversation.session.viewer import Viewer
 from distil.values import TokenCounter
@@ -30,7 +30,7 @@ class Outgoing:
         self.viewer = self._new_viewer()
         self.items: list[Item] = []
         self._parts: list[Part] = []  # of the items
-        self.trail = Trail(self._parts)
+        self.hashes = PrefixHashes(self._parts)
         self._counted = self._tokens = 0
 
     def is_as_given(self, parsed: ParsedMessages) -> bool:
@@ -45,8 +45,8 @@ class Outgoing:
             return False
         return all(new in old for new, old in zip(parsed.parts, zip(self.given, self._parts)))
 
-    def take_back(self, parsed: ParsedMessages) -> None:
-        """The caller has kept what was sent, so positions now count in that."""
+    def rebase_on_sent(self, parsed: ParsedMessages) -> None:
+        """The caller has passed our output back, so renumber the positions to match it."""
         pairs = list(enumerate(zip(parsed.parts, self._parts)))
         self._edited = {position: sent for position, (given, sent) in pairs if given != sent}
         self.given = [given if n in self._edited else sent for n, (given, sent) in pairs]

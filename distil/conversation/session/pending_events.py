@@ -47,13 +47,13 @@ class PendingEvents:
         keys, results = [key for key, _ in self._pending], [each for _, each in self._pending]
         if without_us is not None:
             results = [each.instead_of(without_us) for each in results]
-        unseen = min(self._answered, self._accounts.count_seen(keys))
-        untold = max(unseen, min(self._answered, self._tallied(keys)))
-        opens = not (unseen or self._has_reported)
+        first_unseen = min(self._answered, self._accounts.count_seen(keys))
+        first_unreported = max(first_unseen, min(self._answered, self._tallied(keys)))
+        opens = not (first_unseen or self._has_reported)
         self._pending, self._answered, self._has_reported = [], 0, True
-        self._accounts.add_up(results[unseen:untold], opens_conversation=opens)
-        if results[untold:]:
-            self._journal.add_tally(keys[-1], self._accounts.note(results[untold:]))
+        self._accounts.add_up(results[first_unseen:first_unreported], opens_conversation=opens)
+        if results[first_unreported:]:
+            self._journal.add_tally(keys[-1], self._accounts.note(results[first_unreported:]))
 
     def _tallied(self, keys: list[str]) -> int:
         missing = self._journal.missing(keys) if self._answered else set(keys)

@@ -66,7 +66,7 @@ class Pool:
         return bool(self._by_age) and self._size + live.size > self._most_bytes
 
     def _admits(self, live: _Live) -> bool:
-        """Where conversations take turns, the oldest is the next to be needed, so most stay."""
+        """When full, admit few. If sessions take turns, the oldest is the next to be needed."""
         if not self._lacks_room(live) or self._oldest.used < live.used - _LONGEST_TURN:
             return True
         self._applicants += 1

@@ -11,9 +11,9 @@ from distil import markers
 from distil.conversation.compaction.items import Changes
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import BlockRole, Other, Part, Result
+from distil.conversation.messages.prefix_hashes import PrefixHashes
 from distil.conversation.messages.providers import Format
 from distil.conversation.messages.providers.fields import as_json, replaced, value_at
-from distil.conversation.messages.trail import Trail
 from distil.conversation.session.journal import versions
 from distil.conversation.session.view_records import view_with_text
 from distil.conversation.tools.search import mentions_entries
@@ -22,9 +22,9 @@ from distil.credentials.withholding import Withheld
 from distil.errors import UnknownHandleError
 
 
-def undo_key(sent: ParsedMessages, trail: Trail, count: int) -> str:
-    """For a compaction that left these first parts. Places count system messages among the rest."""
-    return f"undo-{sent.message_of(count - 1) - sent.opening}:{trail.hash_of(count)}"
+def undo_key(sent: ParsedMessages, hashes: PrefixHashes, count: int) -> str:
+    """For a compaction that left `count` parts. It has an index, which system messages shift."""
+    return f"undo-{sent.message_of(count - 1) - sent.opening}:{hashes.hash_of(count)}"
 
 
 def undo_record(
@@ -73,9 +73,9 @@ def later_system_messages(parsed: ParsedMessages) -> list[int]:
 
 def latest_undo(parsed: ParsedMessages, source: Reader, done: Container[str] = ()) -> str | None:
     """The key of the record of the last compaction that these messages went through."""
-    trail = Trail(parsed.parts)
+    hashes = PrefixHashes(parsed.parts)
     for count in range(len(parsed.parts), 0, -1) if mentions_entries(parsed.parts) else ():
-        keys = list(versions(source, undo_key(parsed, trail, count)))
+        keys = list(versions(source, undo_key(parsed, hashes, count)))
         if keys and keys[-1] not in done:
             return keys[-1]
     return None

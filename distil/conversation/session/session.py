@@ -1,7 +1,7 @@
 """One conversation, followed from request to request.
 
 Each new part joins the `Outgoing` history, where the `Viewer` gives every result its view. The
-`Cutter` compacts that history if it must, and the `Journal` stores what was sent. Nothing depends
+`Compactor` compacts that history if it must, and the `Journal` stores what was sent. Nothing depends
 on memory alone, so a new session on the same store sends the same bytes.
 """
 
@@ -15,17 +15,17 @@ from distil.conversation.calls import Known
 from distil.conversation.compaction.items import is_models
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import Call, Part, Result, Said
-from distil.conversation.messages.trail import Trail
+from distil.conversation.messages.prefix_hashes import PrefixHashes
 from distil.conversation.messages.warnings import Warnings
 from distil.conversation.policy import Policy
 from distil.conversation.seen.sent_result import SentResult
 from distil.conversation.session import restoring
 from distil.conversation.session.backlog import Backlog
-from distil.conversation.session.cutter import Cutter
+from distil.conversation.session.compactor import Compactor
 from distil.conversation.session.journal import Journal, Writing
 from distil.conversation.session.outgoing import Outgoing
 from distil.conversation.session.pending_events import PendingEvents
-from distil.conversation.session.requests import NO_REQUEST, Cut, Request, RequestLog
+from distil.conversation.session.request_log import NO_REQUEST, Cut, Request, RequestLog
 from distil.conversation.session.viewer import Viewer
 from distil.conversation.tools.search import CompactedTexts, entries_in, mentions_entries
 from distil.conversation.tools.toolbox import Toolbox
@@ -63,7 +63,8 @@ class Session:
         self._opening = opening
         self._journal = Journal(shared.store)
         self._checked = 0  # messages that have been looked at for warnings
-        self._is_in_doubt = False  # It has made up a past whose records it could not read.
+        # Set if old views were worked out anew while the store could not be read.
+        self._needs_replay = False
         self._has_single_results = False
         self._start()
 
@@ -72,8 +73,8 @@ class Session:
         self._outgoing = Outgoing(self._new_viewer, self._journal)
         self._log = RequestLog(self._journal, self._outgoing.viewer.keys.settings)
         pipeline = self._shared.pipeline
-        self._cutter = Cutter(pipeline, self.policy, self._journal, self._log, self._outgoing)
-        self._trail = Trail([])  # of the parts that the caller gives
+        self._compactor = Compactor(pipeline, self.policy, self._journal, self._log, self._outgoing)
+        self._hashes = PrefixHashes([])  # of the parts that the caller gives
         self._last_request = NO_REQUEST
         self._window: int | None = None
         self._is_recorded = False  # Only a history that has had a window records its requests.
@@ -112,7 +113,7 @@ class Session:
             return False
         if outgoing.is_as_given(parsed) or outgoing.is_as_sent(parsed):
             return True
-        return self._cutter.last_cut is None and outgoing.is_a_mix(parsed)
+        return self._compactor.last_cut is None and outgoing.is_a_mix(parsed)
 
     def answer(self, call: Call, text: str, *, failed: bool) -> Digest:
         """One result, for a caller that has no list of messages."""
@@ -135,8 +136,8 @@ class Session:
         """The messages to send for a history that continues this session's."""
         self._shared.warnings.check(parsed, self._checked)
         self._checked = len(parsed.messages) - 1
-        if self._is_in_doubt and self._shared.store.drain():
-            self._journal, self._is_in_doubt = Journal(self._shared.store), False
+        if self._needs_replay and self._shared.store.drain():
+            self._journal, self._needs_replay = Journal(self._shared.store), False
             self._start()
         self._journal.begin(Writing.WHEN_POSSIBLE if window else Writing.AT_COMMIT)
         self._follow(parsed, window, is_sent=is_sent)
@@ -144,7 +145,7 @@ class Session:
             self._start()
             self._follow(parsed, window, is_sent=is_sent)
             self._journal.commit()
-        if window and (tokens := self._cutter.tokens(parsed)) > window:
+        if window and (tokens := self._compactor.tokens(parsed)) > window:
             logging.getLogger("distil").warning(_DOES_NOT_FIT, tokens, window)
         if is_sent:
             self.events.report()
@@ -152,56 +153,56 @@ class Session:
 
     def _follow(self, parsed: ParsedMessages, window: int | None, *, is_sent: bool) -> None:
         past, cuts = self._recall(parsed, window)
-        outgoing, cutter, end = self._outgoing, self._cutter, len(parsed.parts)
+        outgoing, compactor, end = self._outgoing, self._compactor, len(parsed.parts)
         if self._is_recorded and not outgoing.given:
             self._adopt(parsed)
         has_guessed = False
         for position in range(len(outgoing.given), end + 1):
             while cuts and cuts[0].position == position:
-                cutter.apply(parsed, cuts.pop(0))
+                compactor.apply(parsed, cuts.pop(0))
             is_open = position == end or position > past.position
             if window and is_open and parsed.opens_message(position):
-                cutter.fit(parsed, window, is_last=position == end)
+                compactor.fit(parsed, window, is_last=position == end)
             if position < end:
                 part = parsed.parts[position]
-                self._is_in_doubt |= has_guessed and is_models(part)
+                self._needs_replay |= has_guessed and is_models(part)
                 has_guessed |= isinstance(part, Result) and not self._journal.can_read
-                cutter.watch(part, follows_record=position <= past.position)
+                compactor.check_reasoning(part, follows_record=position <= past.position)
                 self._take(parsed, part)
-        cutter.drop_stray_reasoning(parsed)
+        compactor.drop_stray_reasoning(parsed)
         self._last_request, self._window = past, window
         if self._is_recorded and is_sent and any(map(is_models, parsed.parts)):
-            self._last_request = Request(end, window, cutter.last_cut)
-            self._log.add(self._trail, self._last_request)
-            self._log.add(outgoing.trail, Request(len(outgoing.items), window, None))
+            self._last_request = Request(end, window, compactor.last_cut)
+            self._log.add(self._hashes, self._last_request)
+            self._log.add(outgoing.hashes, Request(len(outgoing.items), window, None))
 
     def _recall(self, parsed: ParsedMessages, window: int | None) -> tuple[Request, list[Cut]]:
         """The last request on record, and those of its cuts that are still to be applied."""
-        outgoing, cutter = self._outgoing, self._cutter
+        outgoing, compactor = self._outgoing, self._compactor
         if not outgoing.is_as_given(parsed):
-            self._trail = outgoing.trail if outgoing.is_as_sent(parsed) else Trail([])
-            outgoing.take_back(parsed)
-            cutter.take_back()
+            self._hashes = outgoing.hashes if outgoing.is_as_sent(parsed) else PrefixHashes([])
+            outgoing.rebase_on_sent(parsed)
+            compactor.rebase_on_sent()
             self._last_request = NO_REQUEST
-        trail = self._trail = self._trail.continued_in(parsed.parts)
+        hashes = self._hashes = self._hashes.continued_in(parsed.parts)
         has_news = len(parsed.parts) > len(outgoing.given)
         if not self._is_recorded and parsed.parts:
-            self._is_recorded = bool(window) or (has_news and self._log.has_had_a_window(trail))
-        past = self._log.latest(parsed, trail, window) if self._is_recorded else NO_REQUEST
+            self._is_recorded = bool(window) or (has_news and self._log.has_had_a_window(hashes))
+        past = self._log.latest(parsed, hashes, window) if self._is_recorded else NO_REQUEST
         if (past, window) == (self._last_request, self._window):
             return past, []
-        cuts = self._log.cuts_between(cutter.last_cut, past.last_cut)
+        cuts = self._log.cuts_between(compactor.last_cut, past.last_cut)
         reach = min([past.position, *(cut.position for cut in cuts or ())])
         if cuts is None or len(outgoing.given) > reach:  # It has gone another way than the records.
             self._start()
-            self._trail, self._is_recorded = trail, True
+            self._hashes, self._is_recorded = hashes, True
             cuts = self._log.cuts_between(None, past.last_cut)
         return (NO_REQUEST, []) if cuts is None else (past, cuts)
 
     def _adopt(self, parsed: ParsedMessages) -> None:
         """Read all that an earlier session's compactions stored, so that it stays in use."""
         if mentions_entries(parsed.parts):
-            self._cutter.adopt(parsed)
+            self._compactor.adopt(parsed)
             with suppress(DistilError):
                 CompactedTexts.of_parts(self._journal, parsed.parts).read_all()
                 restoring.restore(parsed.messages, parsed.form, self._journal)
@@ -222,7 +223,7 @@ class Session:
         self.events.add(self.viewer.keys.of_event(part), part, sent)
 
     def _answer_to_search(self, part: Part) -> Result | None:
-        """Whoever ran a search of what is compacted may not have known whose call it was."""
+        """If a search of compacted text ran without this conversation, run it again here."""
         if not (isinstance(part, Result) and self._is_recorded):
             return None
         items = self._outgoing.items
@@ -230,7 +231,7 @@ class Session:
         call = next((call for call in calls if call.id == part.call_id), None)
         if call is None or not self._shared.tools.lacked_conversation(call, part.text):
             return None
-        key = f"search:{self._outgoing.trail.hash_of(len(items))}"
+        key = f"search:{self._outgoing.hashes.hash_of(len(items))}"
         answer = self._journal.get(key)
         if answer is None and (entries := entries_in(items)):
             compacted = CompactedTexts(self._journal, entries)

@@ -29,7 +29,7 @@ from distil.core.limits import refusal
 from distil.core.treatment import CEILING
 from distil.credentials.withholding import Withheld, withhold
 from distil.errors import DistilError, UnknownHandleError
-from distil.pipeline import OUR_OWN, SECRETS_SHARE, TOO_SMALL, Pipeline, guarded
+from distil.pipeline import OUR_OWN, TOO_SMALL, Pipeline, guarded, secrets_allowance
 from distil.unwrap.document import Original
 from distil.view import Outcome, Unchanged, View
 
@@ -143,7 +143,7 @@ class Viewer:
             return SentResult(result, original, outcome, original.text if kept else part.text)
         if record.key == keys[-1]:
             self.keys.leave_first_format()
-        text, places = withheld.put_back(view.text, inf if kept else CEILING * SECRETS_SHARE)
+        text, places = withheld.put_back(view.text, inf if kept else secrets_allowance(CEILING))
         view_records.describe(self._journal, view, text, places)
         return SentResult(result, original, view, part.text if view is kept else text)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from distil.data.table import MAIN_TABLE, Shape, Table
@@ -11,6 +10,7 @@ from distil.data.views.asked import Question
 from distil.data.views.changes import changes_between
 from distil.data.views.profile import Profile
 from distil.data.views.whole import whole
+from distil.lazy import cached_property
 from distil.structure.json_source import without_spacing
 from distil.tokens import estimate_tokens
 from distil.view import Folded

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import Union
 
 from distil.data.views.choice import ALL_ROWS, Part, TableView
+from distil.lazy import cached_property
 from distil.patterns import regex
 from distil.ranges import gaps
 from distil.spans import MARKER_CHARS, Draft, Span, count_note, listed

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from distil.data.records import inner_columns
 from distil.data.table import Column, Table, label_of
@@ -15,6 +14,7 @@ from distil.data.views.listing import Listing
 from distil.data.views.odd import Odd, logged_errors, odd_groups
 from distil.data.views.overview import overview
 from distil.data.views.summary import summary
+from distil.lazy import cached_property
 from distil.spans import count_note, listed
 
 # Characters, at most. With nothing asked, they come to about 1,500 tokens.

@@ -1,4 +1,7 @@
-"""Applies compactions to the outgoing history: those on record, and new ones when it is full."""
+"""Applies compactions to the outgoing history: those on record, and new ones when it is full.
+
+It also writes the record that undoes each, and drops thinking whose signature no longer holds.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from distil.conversation.policy import Policy
 from distil.conversation.session import restoring
 from distil.conversation.session.journal import Journal, versions
 from distil.conversation.session.outgoing import Outgoing
-from distil.conversation.session.requests import Cut, RequestLog
+from distil.conversation.session.request_log import Cut, RequestLog
 from distil.pipeline import Pipeline
 from distil.tokens import estimate_tokens
 
@@ -22,7 +25,7 @@ _BY_ESTIMATE = 0.92  # of the window is used; over many texts, the estimate's er
 _MOST_ROUNDS = 8  # Results that referred to folded ones grow again, so one cut may not be enough.
 
 
-class Cutter:
+class Compactor:
     def __init__(
         self,
         pipeline: Pipeline,
@@ -44,7 +47,7 @@ class Cutter:
         self._was_sent = False  # the request that the latest step answers
         self._has_stray_reasoning = False  # that was signed for some other request
 
-    def take_back(self) -> None:
+    def rebase_on_sent(self) -> None:
         """The caller has kept what was sent, so its history needs none of the cuts so far."""
         self.last_cut = None
 
@@ -60,8 +63,8 @@ class Cutter:
         fixed = sum(tokens_of(part, self._count_again) for part in instructions)
         return fixed + self._outgoing.tokens(self._count)
 
-    def watch(self, part: Part, *, follows_record: bool) -> None:
-        """Thinking stays only if it answers a request that is known to have gone out as it is."""
+    def check_reasoning(self, part: Part, *, follows_record: bool) -> None:
+        """After a compaction, mark signed thinking for removal unless its request is on record."""
         if self.last_cut:
             if is_models(part) and not is_models(self._outgoing.items[-1].part):
                 self._was_sent = follows_record or self._was_sent_by_first_format()
@@ -105,7 +108,7 @@ class Cutter:
         outgoing.change(parsed, changes)
         self.last_cut, self._was_sent, self._has_stray_reasoning = cut.key, False, False
         after = ParsedMessages(outgoing.messages(parsed), parsed.form)
-        key = restoring.undo_key(after, outgoing.trail, len(outgoing.items))
+        key = restoring.undo_key(after, outgoing.hashes, len(outgoing.items))
         if not is_new and (known := versions(self._journal, key)):
             self._last_undo = list(known)[-1]
         elif parsed.form.is_json(messages):
@@ -132,7 +135,7 @@ class Cutter:
 
     @property
     def _sent_hash(self) -> str:
-        return self._outgoing.trail.hash_of(len(self._outgoing.items))
+        return self._outgoing.hashes.hash_of(len(self._outgoing.items))
 
     def _was_sent_by_first_format(self) -> bool:
         return self._log.has_first_format_request(self._sent_hash)

@@ -1,7 +1,8 @@
 """The records of which compactions each request had, so that any process makes the same ones.
 
-A request's record is kept under the hash of its parts, and names its latest `Cut`. Each cut names
-the one before it. So a replay counts no tokens, and a new system prompt or window moves no old cut.
+A request's record is kept under the hash of its parts, and names its latest `Cut`, which is one
+compaction as it is stored. Each cut names the one before it. So a replay counts no tokens, and a new
+system prompt or window moves no old cut.
 """
 
 from __future__ import annotations
@@ -13,8 +14,8 @@ from typing import Any, NamedTuple
 from distil.conversation.compaction.items import Changes, Item
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import Call, Part, Result, Said
+from distil.conversation.messages.prefix_hashes import PrefixHashes
 from distil.conversation.messages.providers.fields import as_json
-from distil.conversation.messages.trail import Trail
 from distil.conversation.policy import Policy
 from distil.conversation.session.journal import Journal, versions
 from distil.core.archive import fingerprint, is_handle, to_bytes
@@ -74,20 +75,20 @@ class RequestLog:
         self._journal = journal
         self._settings = settings
 
-    def has_had_a_window(self, trail: Trail) -> bool:
+    def has_had_a_window(self, hashes: PrefixHashes) -> bool:
         """Whether any history that opens as this one does has records. Most have none."""
-        return self._journal.get(self._key("windowed", trail, 1)) is not None
+        return self._journal.get(self._key("windowed", hashes, 1)) is not None
 
-    def add(self, trail: Trail, request: Request) -> None:
-        self._journal.put(self._key("windowed", trail, 1), b"yes")
+    def add(self, hashes: PrefixHashes, request: Request) -> None:
+        self._journal.put(self._key("windowed", hashes, 1), b"yes")
         value = json.dumps([request.window, request.last_cut]).encode()
-        self._journal.append(self._key("requests", trail, request.position), value)
+        self._journal.append(self._key("requests", hashes, request.position), value)
 
-    def latest(self, parsed: ParsedMessages, trail: Trail, window: int | None) -> Request:
+    def latest(self, parsed: ParsedMessages, hashes: PrefixHashes, window: int | None) -> Request:
         """This very request if it is on record, and else the last that the model answered."""
-        if repeated := _with_window(self._at(trail, len(parsed.parts)), window):
+        if repeated := _with_window(self._at(hashes, len(parsed.parts)), window):
             return repeated
-        answered = self._answered(parsed, trail)
+        answered = self._answered(parsed, hashes)
         last = next(answered, [NO_REQUEST])
         own = _with_window(last, window)
         # A request that was made again under a new window replaces the first. But if the step
@@ -121,17 +122,17 @@ class RequestLog:
     def has_first_format_request(self, sent_hash: str) -> bool:
         return self._journal.get(f"request:{sent_hash}") is not None
 
-    def _answered(self, parsed: ParsedMessages, trail: Trail) -> Iterator[list[Request]]:
+    def _answered(self, parsed: ParsedMessages, hashes: PrefixHashes) -> Iterator[list[Request]]:
         for position in range(len(parsed.parts) - 1, 0, -1):
-            if parsed.opens_message(position) and (found := self._at(trail, position)):
+            if parsed.opens_message(position) and (found := self._at(hashes, position)):
                 yield found
 
-    def _at(self, trail: Trail, position: int) -> list[Request]:
-        found = versions(self._journal, self._key("requests", trail, position))
+    def _at(self, hashes: PrefixHashes, position: int) -> list[Request]:
+        found = versions(self._journal, self._key("requests", hashes, position))
         return [Request(position, *json.loads(value)) for value in found.values()]
 
-    def _key(self, topic: str, trail: Trail, position: int) -> str:
-        return f"{topic}-{self._settings[:12]}:{trail.hash_of(position)}"
+    def _key(self, topic: str, hashes: PrefixHashes, position: int) -> str:
+        return f"{topic}-{self._settings[:12]}:{hashes.hash_of(position)}"
 
     def _has_all(self, keys: list[str]) -> bool:
         try:

@@ -1,4 +1,4 @@
-"""Hashes of a history's opening parts, which are the same in any process."""
+"""A hash of every prefix of a history, which is the same in any process."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from distil.conversation.messages.sizes import spelled
 from distil.core.archive import to_bytes
 
 
-class Trail:
+class PrefixHashes:
     """Hashes a growing list of parts, each once. Records are stored under these hashes."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -26,11 +26,11 @@ class Trail:
             self._hashes.append(self._state.hexdigest())
         return self._hashes[count]
 
-    def continued_in(self, parts: Sequence[Part]) -> Trail:
-        """The trail of another list, which starts with this one's parts."""
-        trail = Trail(parts)
-        trail._state, trail._hashes = self._state.copy(), self._hashes[:]
-        return trail
+    def continued_in(self, parts: Sequence[Part]) -> PrefixHashes:
+        """The hashes of another list, which starts with this one's parts."""
+        copy = PrefixHashes(parts)
+        copy._state, copy._hashes = self._state.copy(), self._hashes[:]
+        return copy
 
 
 def _words_of(part: Part) -> str:
