@@ -6,6 +6,7 @@ import re
 import pytest
 from long_runs import FORMATS, requests, steps, tokens
 from samples import chat, command, module, output, shell
+from test_lifetimes import UnreliableStore
 
 import distil
 from distil.tokens import estimate_tokens
@@ -119,6 +120,13 @@ SPELLINGS = {
     "Kubernetes": [json.dumps([{"name": n, "value": v} for n, v in VARIABLES.items()])],
     "one variable": [f"export DB_PASSWORD='{SECRET}'"],
     "a URL": [f"DATABASE_URL=postgres://ada:{SECRET}@db/shop"],
+    **{
+        f"as {form}": [form.format(name, value) for name, value in VARIABLES.items()]
+        for form in ("{} = '{}'", "{} {}", "| {} | {} |", "('{}', '{}')", "[{}] => {}", "{}=$'{}'")
+    },
+    "in colour": [f"\x1b[1m{name}\x1b[0m={value}" for name, value in VARIABLES.items()],
+    "an option": [f"JAVA_OPTS=-Xmx1g -DDB_PASSWORD={SECRET}"],
+    "a key in JSON": [json.dumps("\n".join([*KEY_LINES, f"-----END {LABEL}-----"]))],
     "a key": [f"-----BEGIN {LABEL}-----", *KEY_LINES, f"-----END {LABEL}-----"],
     "a key's end": [*KEY_LINES, f"-----END {LABEL}-----"],
     "a hit": [f"./deploy/.env:3:partner={SECRET}"],
@@ -165,6 +173,7 @@ def test_lines_quoted_from_a_credential_file_are_not_stored(distiller, lines):
         "KEY_UP: 'ArrowUp',\nKEY_DOWN: 'ArrowDown',\nENTER_KEY: 'Return',\nTAB_KEY: 'Tabulate',\n",
         'API_KEY = os.environ["API_KEY"]\nexport TOKEN=$GITHUB_TOKEN\nPASSWORD=********\n',
         "OPENAI_API_KEY=your-key-goes-here-123\nCACHE_KEY=linux-9f8e7d6c5b4a\n",
+        "    API_KEY=config.s3_access_key,\nrow.key:str = 1\nprocess.env:readonly thing\n",
         'HEADER = "-----BEGIN PRIVATE KEY-----"\n',
     ],
 )
@@ -195,6 +204,7 @@ def test_the_window_holds_however_many_steps_have_secrets(distiller, form):
             yield shell(f"ssh web{n} cat .env", text.lower())
             yield "Write", {"file_path": ".env", "content": text.lower()}, "Written."
             yield shell(f"API_KEY=hunter2-{n:09} ./deploy", LOG[:3000] + "\n" + text[:41])
+            yield "run", {"command": "./serve", "env": {"API_KEY": f"hunter2-{n:09}"}}, "ok"
             yield shell("printenv API_KEY", "hunter2\n")
         yield shell("cat .env", DOTENV)
 
@@ -209,3 +219,16 @@ def test_a_changed_secret_is_never_called_the_same(distiller):
     first, second = (f"{module(6)}export API_KEY={SECRET}{n}\n{module(2, 'b')}" for n in (1, 2))
     sent = distiller.digest_messages(chat(shell("cat a.sh", first), shell("cat a.sh", second)))
     assert f"{SECRET}2" in sent[4]["content"] and "as shown" not in sent[4]["content"]
+
+
+@pytest.mark.parametrize("has_outage", [False, True])
+def test_a_history_with_secrets_restores_after_restarts(has_outage):
+    store, kept, count = UnreliableStore(), [{"role": "user", "content": "Go."}], 1
+    for n, (tool, arguments, result) in enumerate(steps(30)):
+        store.can_read = store.can_write = not (has_outage and 12 < n < 20)
+        result = f"{LOG[:3000]}\nAPI_KEY={SECRET}{n}\n{result}" if n % 4 == 2 else result
+        new = list(FORMATS["chat"][0](n, tool, arguments, result))
+        new += [{"role": "system", "content": "Mind the time."}] if n == 9 else []
+        kept = distil.Distiller(store=store).digest_messages([*kept, *new], window=2500)
+        count += len(new)
+    assert len(distil.Distiller(store=store).restore(kept)) == count

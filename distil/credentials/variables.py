@@ -2,120 +2,135 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
 
 from distil.patterns import regex
 from distil.ranges import Range
 
 _QUOTE = r"""(?:\\{0,3}["'])"""
-# As a shell, JSON, Python, Node, YAML, PowerShell and Kubernetes put a value after its name.
+_COLOUR = r"(?:\x1b\[[0-9;]{0,20}m){0,3}"
 _BETWEEN = (
-    rf"(?:(?P<equals>=)|{_QUOTE}?,?(?:\s|\\n){{0,80}}{_QUOTE}?value{_QUOTE}?: ?"
-    rf"|{_QUOTE}? ?(?::|=>) {{0,60}}| {{2,60}})"
+    rf"{_COLOUR}(?:(?P<shell>={_COLOUR}(?:\$(?='))?)"
+    rf"|(?P<mapping>{_QUOTE}?,?(?:\s|\\n){{0,80}}{_QUOTE}?value{_QUOTE}?: ?|{_QUOTE}?: {{0,60}})"
+    rf"|(?P<loose>(?:{_QUOTE}|\])?(?: {{0,60}}(?:=>|->|[=:|,]) {{0,60}}| {{1,60}}|\t))){_COLOUR}"
 )
-_VALUE = (
-    r"""(?:\\{0,3}"(?P<double>(?:[^"\\\n]|\\[^"\n])*?)\\{0,3}"|'(?P<single>[^'\n]*)'"""
-    r"""|(?P<bare>(?:(?! [A-Z_][A-Z0-9_]{1,80}=)[^\n\r\0"\\\x1b]|\\[^nr"\n])*))"""
+_NAME = regex(rf"(?:\b|(?<=\\[nt]|[\d\[]m))(?P<name>[A-Z_][A-Z0-9_]{{1,80}}){_BETWEEN}")
+_VALUE = regex(
+    r"""\\{0,3}"((?:[^"\\\n]|\\[^"\n])*?)\\{0,3}"|'([^'\n]*)'"""
+    rf"""|{_QUOTE}?((?:(?! [A-Z_][A-Z0-9_]{{1,80}}=)[^\n\r\0"\\\x1b]|\\[^nr"\n])*)"""
 )
-_VARIABLE = regex(rf"(?:\b|(?<=\\n))(?P<name>[A-Z_][A-Z0-9_]{{1,80}}){_BETWEEN}{_VALUE}")
 # Most texts have none of these words, and are ruled out at once.
 _HINTS = {
     word: regex(rf"{word}[A-Z0-9_]{{0,40}}{_BETWEEN}\S")
-    for word in ("KEY", "SECRET", "TOKEN", "PASS", "CREDENTIAL", "DSN", "_UR", "PATH")
+    for word in ("KEY", "SECRET", "TOKEN", "PASS", "_PWD", "CREDENTIAL", "DSN", "_UR", "PATH")
 }
 _SECRET_NAME = regex(
-    r"(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|_PASS|CREDENTIAL|DSN)S?(?:_|$)"
+    r"(?:KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|CREDENTIAL|DSN)S?(?:_|$)"
 )
 _OPEN_NAME = regex(
     r"PUBLI|^KEY_|(?:^|_)(?:GPG|CACHE|PRIMARY|PARTITION|SORT|PROJECT)_KEY"
     r"|_(?:ID|FILE|PATH|DIR|NAME|TYPE|HEADER|PREFIX|UR[LI])$"
 )
-_PLAIN_NAME = regex(r"\w*(?:PATH|PWD|HOME|DIR|VERSION)|HOSTNAME|LANG|LC_\w+|SHELL|TERM|USER|_")
-_UNMASKED = regex(r"(?![/$<*%{\[]|true|false)[^\s*]{6}")
-_RANDOM = regex(r"(?=[^\s\d]*\d)(?=[^\sA-Za-z]*[A-Za-z])[^\s(){}\[\]<>$*]{10,}(?!\S)")
-_EXAMPLE = regex(r"(?i)your|example|xxxx|changeme|placeholder|\.\.\.")
+_PLAIN_NAME = regex(
+    r"\w*(?:PATH|HOME|DIR|VERSION)|(?:OLD)?PWD|HOSTNAME|LANG|LC_\w+|SHELL|TERM|USER"
+)
+_UNMASKED = regex(r"(?![$<*%{\[]|/[a-z._-]+(?:/|$)|true|false)[^\s*]{6}")
+_RANDOM = regex(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[^(){}\[\]<>]{10,}")
+_WORDS = regex(r"[A-Za-z]{12,}")
+_NOT_REAL = regex(
+    r"(?i)your|example|xxxx|changeme|placeholder|\.\.\.|^[a-z_]\w{0,20}(?:\.[a-z_]\w{0,30})+$"
+)
 _URL_PASSWORD = regex(r"\w+(?:\+\w+)?://[^/\s:@]*:(?!password@|pass@)[^/\s@*$<{\[]+@")
 _FEWEST_IN_A_DUMP = 4
 _LONGEST_GAP = 400  # characters between two variables of one dump
 
 
-def secret_values(text: str) -> Iterator[Range]:
-    if not [word for word in _HINTS if word in text and _HINTS[word].search(text)]:
-        return
-    for run in _runs(text):
-        secrets = [variable for variable in run if _may_be_secret(variable)]
-        is_whole_text = run[-1].end() - run[0].start() > len(text) / 2
-        has_path = any(
-            variable["name"] in ("PATH", "HOME") and _is_path(variable) for variable in run
-        )
-        # Source code has tables of constants too, but spells none as a shell does.
-        is_settings = is_whole_text and any(variable["equals"] for variable in secrets)
-        is_environment = has_path and (bool(secrets) or is_whole_text)
-        if len(run) >= _FEWEST_IN_A_DUMP and (is_settings or is_environment):
-            # In a dump, a name says too little about which of the values are secret.
-            unknown = (each for each in run if not _PLAIN_NAME.fullmatch(each["name"]))
-            yield from (_place(each) for each in unknown if _UNMASKED.match(_value(each)))
-        else:
-            yield from _sure_secrets(secrets)
+class _Spelling(Enum):
+    SHELL = "shell"  # NAME=value
+    MAPPING = "mapping"  # as in JSON, YAML, a dict or Kubernetes' lists
+    LOOSE = "loose"  # with spaces, bars or an arrow, as code and prose have too
 
 
-def _sure_secrets(variables: list[re.Match[str]]) -> Iterator[Range]:
-    """Outside a dump, the value must look like a secret too. It ends at the first space."""
-    for variable in variables:
-        value, start = _value(variable).partition(" ")[0].rstrip(",;'`"), _place(variable)[0]
-        is_made_up = _EXAMPLE.search(value) or is_secret_name(value)  # as `settings.S3_KEY` is
-        if (_RANDOM.match(value) or _URL_PASSWORD.match(value)) and not is_made_up:
-            yield start, start + len(value)
+class _Variable(NamedTuple):
+    name: str
+    spelling: _Spelling
+    value: str
+    start: int  # of the value
 
+    @property
+    def place(self) -> Range:
+        return self.start, self.start + len(self.value)
 
-def _runs(text: str) -> Iterator[list[re.Match[str]]]:
-    """Variables that follow one another closely, are spelled alike, and have different names."""
-    found = list(_variables(text))
-    for has_equals in (True, False):
-        run: dict[str, re.Match[str]] = {}
-        end = 0
-        for variable in (each for each in found if bool(each["equals"]) is has_equals):
-            if run and (variable["name"] in run or variable.start() - end > _LONGEST_GAP):
-                yield list(run.values())
-                run = {}
-            run[variable["name"]], end = variable, variable.end()
-        if run:
-            yield list(run.values())
+    @property
+    def may_be_secret(self) -> bool:
+        is_named_so = is_secret_name(self.name) and _UNMASKED.match(self.value)
+        return bool(is_named_so or _URL_PASSWORD.match(self.value))
 
-
-def _variables(text: str) -> Iterator[re.Match[str]]:
-    """A word such as `INFO:` may be a prefix, with the real variable in the rest of its line."""
-    position = 0
-    while variable := _VARIABLE.search(text, position):
-        start, end = _place(variable)
-        is_sure = variable["equals"] or _may_be_secret(variable)
-        inner = None if is_sure else _VARIABLE.search(text, start, min(end, start + 200) + 200)
-        if inner and inner.start() < end:
-            position = start
-        else:
-            position = variable.end()
-            yield variable
+    @property
+    def is_search_path_or_home(self) -> bool:
+        is_path = self.value.startswith("/") or self.value[1:3] == ":\\"
+        return self.name in ("PATH", "HOME") and is_path and "$" not in self.value
 
 
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _OPEN_NAME.search(name)
 
 
-def _may_be_secret(variable: re.Match[str]) -> bool:
-    value = _value(variable)
-    is_named_so = is_secret_name(variable["name"]) and _UNMASKED.match(value)
-    return bool(is_named_so or _URL_PASSWORD.match(value))
+def secret_values(text: str) -> Iterator[Range]:
+    if not [word for word in _HINTS if word in text and _HINTS[word].search(text)]:
+        return
+    for run in _runs(list(_variables(text))):
+        secrets = [variable for variable in run if variable.may_be_secret]
+        is_whole_text = run[-1].place[1] - run[0].start > len(text) / 2
+        has_path = any(variable.is_search_path_or_home for variable in run)
+        # Source code has tables of constants too, but spells none as a shell does.
+        is_settings = is_whole_text and secrets and run[0].spelling is _Spelling.SHELL
+        is_environment = has_path and (secrets or is_whole_text)
+        if len(run) >= _FEWEST_IN_A_DUMP and (is_settings or is_environment):
+            # In a dump, a name says too little about which of the values are secret.
+            unknown = (each for each in run if not _PLAIN_NAME.fullmatch(each.name))
+            yield from (each.place for each in unknown if _UNMASKED.match(each.value))
+        elif run[0].spelling is not _Spelling.LOOSE:
+            yield from _sure_secrets(secrets)
 
 
-def _is_path(variable: re.Match[str]) -> bool:
-    value = _value(variable)
-    return "$" not in value and (value.startswith("/") or value[1:3] == ":\\")
+def _sure_secrets(variables: list[_Variable]) -> Iterator[Range]:
+    """Outside a dump, the value must look like a secret too. It ends at the first space."""
+    for name, spelling, whole, start in variables:
+        value = whole.partition(" ")[0].rstrip(",;'`)]")
+        is_phrase = "PASS" in name and spelling is _Spelling.SHELL and _WORDS.fullmatch(value)
+        looks_so = is_phrase or _RANDOM.fullmatch(value) or _URL_PASSWORD.match(value)
+        if looks_so and not (_NOT_REAL.search(value) or is_secret_name(value)):
+            yield start, start + len(value)
 
 
-def _place(variable: re.Match[str]) -> Range:
-    return variable.span(variable.lastgroup or 0)
+def _runs(variables: list[_Variable]) -> Iterator[list[_Variable]]:
+    """Variables that follow one another closely, are spelled alike, and have different names."""
+    for spelling in _Spelling:
+        run: dict[str, _Variable] = {}
+        end = 0
+        for variable in (each for each in variables if each.spelling is spelling):
+            if run and (variable.name in run or variable.start - end > _LONGEST_GAP):
+                yield list(run.values())
+                run = {}
+            run[variable.name], end = variable, variable.place[1]
+        if run:
+            yield list(run.values())
 
 
-def _value(variable: re.Match[str]) -> str:
-    return variable[variable.lastgroup or 0]
+def _variables(text: str) -> Iterator[_Variable]:
+    """An ordinary value ends at the next name, since `INFO:` or `OPTS=` may stand before one."""
+    names = list(_NAME.finditer(text))
+    ends = [*(name.start() for name in names[1:]), len(text)]
+    done = 0
+    for name, next_name in zip(names, ends):
+        spelling = _Spelling(name.lastgroup)
+        is_whole = is_secret_name(name["name"]) and spelling is not _Spelling.LOOSE
+        if name.start() < done:
+            continue
+        value = _VALUE.match(text, name.end(), len(text) if is_whole else next_name)
+        if value and (group := value.lastindex) and len(value[group].strip()) > 1:
+            done = value.end()
+            yield _Variable(name["name"], spelling, value[group].rstrip(), value.start(group))

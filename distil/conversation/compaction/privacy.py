@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from distil.conversation.calls.effect import CallEffect
 from distil.conversation.compaction.entries import media_in, with_strings
@@ -11,7 +12,7 @@ from distil.conversation.messages.parts import BlockRole, Call, Other, Result, S
 from distil.conversation.messages.providers.fields import as_json
 from distil.conversation.messages.sizes import spelled
 from distil.credentials.files import Exposure, is_credential_path
-from distil.credentials.withholding import withhold
+from distil.credentials.withholding import Secrets, withhold
 
 
 def without_secrets(items: Sequence[Item], index: int) -> Item:
@@ -25,12 +26,14 @@ def without_secrets(items: Sequence[Item], index: int) -> Item:
         return item._replace(part=part._replace(text=withheld.text))
     if isinstance(part, Call) and item.asked:
         effect = item.asked.effect
-        texts = tuple((key, _in_call(text, effect)) for key, text in effect.texts)
-        if texts != effect.texts:
-            safe = effect._replace(texts=texts, command=_in_call(effect.command, effect))
-            call = part._replace(
-                arguments=with_strings(part.arguments, lambda text, _: _in_call(text, effect))
-            )
+        # A value may be known as a secret only by its key, as in {"env": {"API_KEY": ...}}.
+        by_keys = withhold(spelled(part.arguments)).secrets
+        in_call = partial(_in_call, effect=effect, by_keys=by_keys)
+        texts = tuple((key, in_call(text)) for key, text in effect.texts)
+        if by_keys or texts != effect.texts:
+            safe = effect._replace(texts=texts, command=in_call(effect.command))
+            arguments = with_strings(as_json(part.arguments), lambda text, _: in_call(text))
+            call = part._replace(arguments=arguments)
             return item._replace(part=call, asked=item.asked._replace(effect=safe))
     if isinstance(part, Other) and part.value is not None and not media_in(part):
         text = spelled(as_json(part.value))
@@ -53,7 +56,8 @@ def _exposure_above(items: Sequence[Item], index: int) -> Exposure:
     return Exposure.NONE
 
 
-def _in_call(text: str, effect: CallEffect) -> str:
+def _in_call(text: str, effect: CallEffect, by_keys: Secrets) -> str:
+    text = next((placeholder for placeholder, value in by_keys.items() if value == text), text)
     writes_one = any(file and is_credential_path(file.path) for file, _ in effect.changes)
     is_content = writes_one and text != effect.path
     return withhold(text, Exposure.ALL if is_content else Exposure.NONE).text

@@ -42,7 +42,7 @@ class Compactor:
         self._log = log
         self._outgoing = outgoing
         self.last_cut: str | None = None  # of those applied to the parts that the caller gave
-        self._last_undo: str | None = None
+        self._last_undo: restoring.Link = None
         self._systems: list[int] = []  # where system messages stood after that compaction
         self._was_sent = False  # the request that the latest step answers
         self._has_stray_reasoning = False  # that was signed for some other request
@@ -53,7 +53,9 @@ class Compactor:
 
     def adopt(self, parsed: ParsedMessages) -> None:
         """The caller gives a history that another session compacted."""
-        self._last_undo = restoring.latest_undo(parsed, self._journal)
+        possible = restoring.possible_undos(parsed)
+        found = restoring.latest_undo(possible, self._journal)
+        self._last_undo = found if found or self._journal.can_read else possible
         self._systems = restoring.later_system_messages(parsed)
 
     def tokens(self, parsed: ParsedMessages) -> int:
@@ -120,7 +122,7 @@ class Compactor:
             pairs = zip(stayed, outgoing.items)
             remade = {n: now.part for n, now in pairs if now.part != items[n].part}
             systems = restoring.later_system_messages(before)
-            is_in_step = systems[: len(self._systems)] == self._systems
+            is_in_step = all(now == then for now, then in zip(systems, self._systems))
             previous = self._last_undo if is_in_step else None
             record = restoring.undo_record(before, {**changes, **remade}, storable, previous)
             self._last_undo = self._journal.append(key, record)

@@ -1,8 +1,8 @@
 """The records of which compactions each request had, so that any process makes the same ones.
 
 A request's record is kept under the hash of its parts, and names its latest `Cut`, which is one
-compaction as it is stored. Each cut names the one before it. So a replay counts no tokens, and a new
-system prompt or window moves no old cut.
+compaction as it is stored. Each cut names the one before it. So a replay counts no tokens, and
+a new system prompt or window moves no old cut.
 """
 
 from __future__ import annotations

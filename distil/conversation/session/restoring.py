@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Container, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, Union
 
 from distil import markers
 from distil.conversation.compaction.items import Changes
@@ -21,6 +21,9 @@ from distil.core.archive import Reader
 from distil.credentials.withholding import Withheld
 from distil.errors import UnknownHandleError
 
+# To the record that is undone next: its key, or its possible keys if the store could not be read.
+Link = Union[str, list[str], None]
+
 
 def undo_key(sent: ParsedMessages, hashes: PrefixHashes, count: int) -> str:
     """For a compaction that left `count` parts. It has an index, which system messages shift."""
@@ -28,12 +31,11 @@ def undo_key(sent: ParsedMessages, hashes: PrefixHashes, count: int) -> str:
 
 
 def undo_record(
-    before: ParsedMessages, changes: Changes, storable: dict[int, Part], previous: str | None
+    before: ParsedMessages, changes: Changes, storable: dict[int, Part], previous: Link
 ) -> bytes:
     """The values that the changes remove or replace, each with its place.
 
-    `storable` has the parts that held credentials, without them. `previous` is the key of the
-    record that is to be undone after this one.
+    `storable` has the parts that held credentials, without them.
     """
     messages = _without_secrets(before, storable)[before.opening :]
     found = [(part, (int(at[0]) - before.opening, *at[1:])) for part, at in before.found]
@@ -71,11 +73,16 @@ def later_system_messages(parsed: ParsedMessages) -> list[int]:
     return sorted({index for index in indexes if index > 0})
 
 
-def latest_undo(parsed: ParsedMessages, source: Reader, done: Container[str] = ()) -> str | None:
-    """The key of the record of the last compaction that these messages went through."""
+def possible_undos(parsed: ParsedMessages) -> list[str]:
+    """The keys that the last compaction of these messages may have, the latest first."""
     hashes = PrefixHashes(parsed.parts)
-    for count in range(len(parsed.parts), 0, -1) if mentions_entries(parsed.parts) else ():
-        keys = list(versions(source, undo_key(parsed, hashes, count)))
+    counts = range(len(parsed.parts), 0, -1) if mentions_entries(parsed.parts) else ()
+    return [undo_key(parsed, hashes, count) for count in counts]
+
+
+def latest_undo(possible: list[str], source: Reader, done: Container[str] = ()) -> str | None:
+    for key in possible:
+        keys = list(versions(source, key))
         if keys and keys[-1] not in done:
             return keys[-1]
     return None
@@ -85,13 +92,16 @@ def restore(messages: Sequence[Any], form: Format, source: Reader) -> list[Any]:
     opening = ParsedMessages(messages).opening
     parsed = ParsedMessages(list(messages[opening:]), form)
     done: set[str] = set()
-    key = latest_undo(parsed, source)
+    key = latest_undo(possible_undos(parsed), source)
     while key and (record := source.get(key)):
         done.add(key)
         removed, edited, *links = json.loads(record)  # Format 1 has no link to the previous one.
         parsed = ParsedMessages(_undone(list(parsed.messages), removed, edited), form)
         previous = links[0] if links else None
-        key = previous or latest_undo(parsed, source, done)
+        if isinstance(previous, str):
+            key = previous
+        else:
+            key = latest_undo(previous or possible_undos(parsed), source, done)
     originals = []
     for position, part in enumerate(parsed.parts):
         if isinstance(part, Result) and markers.is_compacted(part.text):

@@ -1,8 +1,8 @@
 """One conversation, followed from request to request.
 
 Each new part joins the `Outgoing` history, where the `Viewer` gives every result its view. The
-`Compactor` compacts that history if it must, and the `Journal` stores what was sent. Nothing depends
-on memory alone, so a new session on the same store sends the same bytes.
+`Compactor` compacts that history if it must, and the `Journal` stores what was sent. Nothing
+depends on memory alone, so a new session on the same store sends the same bytes.
 """
 
 from __future__ import annotations

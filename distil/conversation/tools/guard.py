@@ -136,7 +136,8 @@ def _fold_markers(text: str, *, is_swift: bool, is_r: bool) -> Iterator[re.Match
         before = text[max(0, start - 100) : start].rpartition("\n")[2]
         if address.start != address.end or address.start_column or note:
             is_noted = _OUR_NOTE.match(note)
-            if _BEFORE_RANGE.search(before) and (is_noted or _AFTER_RANGE.match(text, end)):
+            stands_apart = _BEFORE_RANGE.search(before) or (is_noted and before.endswith("\\n"))
+            if stands_apart and (is_noted or _AFTER_RANGE.match(text, end)):
                 yield match
         elif _BEFORE_LINE.search(before) and _AFTER_LINE.match(text, end):
             is_list_item = not before.strip() and text[end : end + 1] == ","
