@@ -7,8 +7,6 @@ entry that its conversation uses, so it can put back what a prune took, and outl
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum, auto
 from itertools import count
 
@@ -50,6 +48,10 @@ class Journal:
             self._records[key] = value
             self.size += len(value)
         return self._records.get(key)
+
+    def is_unwritten(self, key: str) -> bool:
+        """Whether this very request has added a record."""
+        return key in self._unwritten
 
     def put(self, key: str, value: bytes) -> None:
         """As in the store, a key keeps its first value."""
@@ -121,10 +123,11 @@ class Journal:
 
     def missing(self, keys: list[str]) -> set[str]:
         """Which of these the store lacks. The others count as used now."""
-        with self._reading():
-            if self.can_read and keys:
-                return self._store.renew(keys)
-        return set(keys)
+        try:
+            return self._store.renew(keys) if self.can_read and keys else set(keys)
+        except StoreError as error:
+            self._failed_to_read(error)
+            return set(keys)
 
     @property
     def _must_write(self) -> bool:
@@ -139,18 +142,15 @@ class Journal:
         return entry_of(known) if known else self._read(handle)
 
     def _read(self, key: str) -> bytes | None:
-        with self._reading():
-            if self.can_read:
-                return self._store.get(key)
-        return None
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
         try:
-            yield
+            return self._store.get(key) if self.can_read else None
         except StoreError as error:
-            self.can_read = isinstance(error, CorruptEntryError)
-            _log.warning("could not read the store: %s", error)
+            self._failed_to_read(error)
+            return None
+
+    def _failed_to_read(self, error: StoreError) -> None:
+        self.can_read = isinstance(error, CorruptEntryError)
+        _log.warning("could not read the store: %s", error)
 
     def _write(self, entries: dict[str, bytes], *, sync: bool) -> bool:
         if entries and self.can_write:

@@ -50,6 +50,7 @@ class Viewer:
         self._journal = journal
         self._calls = Pairing(known)
         self._context = Context()
+        self._last_view_key = ""
         self.keys = Keys(policy, pipeline.own_kinds)
 
     def said(self, said: Said) -> None:
@@ -118,7 +119,9 @@ class Viewer:
         keys = self.keys.of(part, original.text, result.call)
         # Format 1 made its keys from the text with its secrets.
         older = self.keys.of(part, part.text, result.call) if withheld.secrets and not kept else []
-        record = view_records.find_record(self._journal, older + keys)
+        # Each key depends on the views above it, so nothing is on record below a brand-new one.
+        is_ahead = self._journal.is_unwritten(self._last_view_key)
+        record = None if is_ahead else view_records.find_record(self._journal, older + keys)
 
         def settle() -> Outcome:
             was_sent = kept and record and record.view_text == kept.text
@@ -143,6 +146,8 @@ class Viewer:
             return SentResult(result, original, outcome, original.text if kept else part.text)
         if record.key == keys[-1]:
             self.keys.leave_first_format()
+        if not (kept or earlier):
+            self._last_view_key = record.key
         text, places = withheld.put_back(view.text, inf if kept else secrets_allowance(CEILING))
         view_records.describe(self._journal, view, text, places)
         return SentResult(result, original, view, part.text if view is kept else text)
