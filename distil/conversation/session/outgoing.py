@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,6 +25,7 @@ class Outgoing:
         self.given: list[Part] = []  # by the caller, so far
         self._edited: dict[int, Part] = {}  # by position, what is sent in place of a given part
         self._dropped: list[int] = []  # positions of blocks that are gone from messages that stay
+        self._matched: Callable[[], ParsedMessages | None] = lambda: None
         self._start_items()
 
     def _start_items(self) -> None:
@@ -34,7 +36,12 @@ class Outgoing:
         self._counted = self._tokens = 0
 
     def is_as_given(self, parsed: ParsedMessages) -> bool:
-        return parsed.parts[: len(self.given)] == self.given
+        """A session is asked this before it is chosen, and asks again, so the answer is kept."""
+        if self._matched() is not parsed:
+            if parsed.parts[: len(self.given)] != self.given:
+                return False
+            self._matched = weakref.ref(parsed)
+        return True
 
     def is_as_sent(self, parsed: ParsedMessages) -> bool:
         return parsed.parts[: len(self._parts)] == self._parts
@@ -120,9 +127,10 @@ class Outgoing:
         part = item.part
         if isinstance(part, Result):
             sent = self.viewer.answered(part, item.sent)
-            if sent.text != part.text:
-                item = item._replace(part=part._replace(text=sent.text), tokens=0)
-            item = item._replace(sent=sent)
+            if sent.text == part.text:
+                item = item._replace(sent=sent)
+            else:
+                item = item._replace(part=part._replace(text=sent.text), tokens=0, sent=sent)
         elif isinstance(part, Call):
             item = item._replace(asked=self.viewer.called(part, item.asked))
         elif isinstance(part, Said):
