@@ -23,10 +23,13 @@ def store(tmp_path):
     return distil.SQLiteStore(shutil.copy(FIXTURE.with_suffix(".db"), tmp_path / "old.db"))
 
 
-def test_every_handle_and_fold_expands_to_the_same_text(store):
-    distiller = distil.Distiller(store=store)
-    for handle, digits in RELEASED["expansion_hashes"].items():
+def assert_expands_as_released(distiller, released):
+    for handle, digits in released["expansion_hashes"].items():
         assert hashlib.sha256(distiller.expand(handle).encode()).hexdigest().startswith(digits)
+
+
+def test_every_handle_and_fold_expands_to_the_same_text(store):
+    assert_expands_as_released(distil.Distiller(store=store), RELEASED)
 
 
 @pytest.mark.parametrize("name", POLICIES)
@@ -54,8 +57,7 @@ def compacted(tmp_path):
 
 def test_compacted_histories_expand_and_restore(compacted):
     distiller = distil.Distiller(store=compacted)
-    for handle, digits in LONG["expansion_hashes"].items():
-        assert hashlib.sha256(distiller.expand(handle).encode()).hexdigest().startswith(digits)
+    assert_expands_as_released(distiller, LONG)
     for run in LONG["conversations"].values():
         assert distiller.restore(run["sent"]) == run["messages"]
 

@@ -107,7 +107,7 @@ def _show(output: _Output, pipeline: Pipeline, options: argparse.Namespace) -> N
     hints, ceiling = Hints(focus=options.focus), budget or CEILING
     digest = pipeline.digest(Original(text), hints, budget, "distil run", output.exposure)
     # Even what has no view, such as binary output, must not flood the agent.
-    if digest.handle is None:
+    if digest.handle is None and not pipeline.within(text, ceiling):
         withheld = withhold(text, output.exposure)
         if capped := pipeline.capped(withheld, ceiling, pipeline.archive):
             digest = Digest.of(text, with_secrets(capped, withheld, ceiling), estimate_tokens)

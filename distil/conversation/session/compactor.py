@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from distil.conversation.compaction.compact import compact
-from distil.conversation.compaction.items import Changes, bound_reasoning, is_models
+from distil.conversation.compaction.items import Changes, Item, bound_reasoning, is_models
 from distil.conversation.compaction.privacy import without_secrets
 from distil.conversation.messages.parsed import ParsedMessages
 from distil.conversation.messages.parts import BlockRole, Part, is_of
@@ -107,26 +107,28 @@ class Compactor:
         outgoing = self._outgoing
         items, messages = outgoing.items, outgoing.messages(parsed)
         changes = cut.changes(items)
-        outgoing.change(parsed, changes)
+        after = outgoing.change(parsed, changes)
         self.last_cut, self._was_sent, self._has_stray_reasoning = cut.key, False, False
-        after = ParsedMessages(outgoing.messages(parsed), parsed.form)
         key = restoring.undo_key(after, outgoing.hashes, len(outgoing.items))
         if not is_new and (known := versions(self._journal, key)):
             self._last_undo = list(known)[-1]
         elif parsed.form.is_json(messages):
-            before = ParsedMessages(messages, parsed.form)
-            safe = ((n, without_secrets(items, n)) for n in changes)
-            storable = {n: item.part for n, item in safe if item is not items[n]}
-            # A view that referred to what went has changed too.
-            stayed = (n for n in range(len(items)) if changes.get(n, items[n]) is not None)
-            pairs = zip(stayed, outgoing.items)
-            remade = {n: now.part for n, now in pairs if now.part != items[n].part}
-            systems = restoring.later_system_messages(before)
-            is_in_step = all(now == then for now, then in zip(systems, self._systems))
-            previous = self._last_undo if is_in_step else None
-            record = restoring.undo_record(before, {**changes, **remade}, storable, previous)
+            record = self._undo_record(ParsedMessages(messages, parsed.form), items, changes)
             self._last_undo = self._journal.append(key, record)
         self._systems = restoring.later_system_messages(after)
+
+    def _undo_record(self, before: ParsedMessages, items: list[Item], changes: Changes) -> bytes:
+        """For the changes that have just been applied to these messages and their items."""
+        safe = ((n, without_secrets(items, n)) for n in changes)
+        storable = {n: item.part for n, item in safe if item is not items[n]}
+        # A view that referred to what went has changed too.
+        stayed = (n for n in range(len(items)) if changes.get(n, items[n]) is not None)
+        pairs = zip(stayed, self._outgoing.items)
+        remade = {n: now.part for n, now in pairs if now.part != items[n].part}
+        systems = restoring.later_system_messages(before)
+        is_in_step = all(now == then for now, then in zip(systems, self._systems))
+        previous = self._last_undo if is_in_step else None
+        return restoring.undo_record(before, {**changes, **remade}, storable, previous)
 
     def _cut(self, parsed: ParsedMessages, changes: Changes, stored: list[str]) -> None:
         self._record(parsed, Cut.of(self.last_cut, len(self._outgoing.given), changes, stored))

@@ -84,8 +84,11 @@ class Outgoing:
         self._counted = len(self.items)
         return self._tokens
 
-    def change(self, parsed: ParsedMessages, changes: Changes) -> None:
-        """Apply a compaction. What is left is followed anew, so nothing refers to what went."""
+    def change(self, parsed: ParsedMessages, changes: Changes) -> ParsedMessages:
+        """Apply a compaction, and return the messages that it leaves.
+
+        They are followed anew, so nothing refers to what went.
+        """
         kept = []
         for index, item in enumerate(self.items):
             if index not in changes:
@@ -109,6 +112,7 @@ class Outgoing:
             item = self._append(item._replace(part=part, opens_message=sent.opens_message(index)))
             if item.part is not part:
                 self._edited[item.position] = item.part
+        return sent
 
     def messages(self, parsed: ParsedMessages) -> list[Any]:
         """They are made from the caller's each time, since it may move its cache markers."""
